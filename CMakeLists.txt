@@ -1,0 +1,49 @@
+cmake_minimum_required(VERSION 3.18)
+project(downwind VERSION 0.1.0 LANGUAGES C)
+
+option(DOWNWIND_TESTS "Build the C tests and test drivers" OFF)
+option(DOWNWIND_WERROR "Treat warnings as errors" OFF)
+set(DOWNWIND_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Assertions guard the proofs, so release builds keep them.
+set(CMAKE_C_FLAGS_RELEASE "-O2")
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+                    -Wvla -Wformat-security -Wno-missing-field-initializers
+                    -Wno-overlength-strings)
+add_compile_definitions(_GNU_SOURCE _DARWIN_C_SOURCE PCRE2_CODE_UNIT_WIDTH=8
+                        DOWNWIND_VERSION="${PROJECT_VERSION}")
+if(DOWNWIND_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(DOWNWIND_SANITIZE)
+  add_compile_options(-fsanitize=${DOWNWIND_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${DOWNWIND_SANITIZE})
+endif()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET yaml-0.1 yajl libpcre2-8 libxxhash libmd)
+
+file(GLOB_RECURSE CORE_SOURCES CONFIGURE_DEPENDS src/*.c)
+list(FILTER CORE_SOURCES EXCLUDE REGEX "src/cli/main\\.c$")
+add_library(downwind_core STATIC ${CORE_SOURCES})
+target_include_directories(downwind_core PUBLIC src)
+target_link_libraries(downwind_core PUBLIC PkgConfig::LIBS Threads::Threads m)
+
+add_executable(downwind src/cli/main.c)
+target_link_libraries(downwind PRIVATE downwind_core)
+install(TARGETS downwind)
+
+if(DOWNWIND_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,44 @@
+/* pool.h - run independent work on several threads.
+ *
+ * Invariant: a task writes only to its own slot of the result, so output never depends on the
+ * number of threads or on their timing. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "base/arena.h"
+
+typedef struct Pool Pool;
+
+typedef struct {
+    Arena *keep;    /* lives as long as the pool */
+    Arena *scratch; /* emptied after each task */
+} Worker;
+
+typedef void PoolTask(void *context, size_t index, Worker *worker);
+
+/* With `threads` 0, uses one for each processor. The pool lives as long as `owner`. */
+Pool *pool_new(Arena *owner, size_t threads);
+size_t pool_threads(const Pool *pool);
+
+/* Runs `task` for each index below `count`, starting them in order, and waits for all. The caller
+ * works too. A task must not call pool_for. */
+void pool_for(Pool *pool, size_t count, PoolTask *task, void *context);
+
+/* Runs `work` on a stack as deep as a worker's. The nesting limits assume such a stack. */
+void run_on_deep_stack(void (*work)(void *), void *context);
+
+/* Work that the first thread to ask does, and any other waits for. {0} is not begun.
+ *
+ *     if (once_begin(&model->parsed)) {
+ *         ...
+ *         once_end(&model->parsed);
+ *     }
+ *
+ * Such work may ask for other such work, as long as there is no cycle. */
+typedef struct {
+    atomic_int state;
+} Once;
+
+bool once_begin(Once *once);
+void once_end(Once *once);
