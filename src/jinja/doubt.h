@@ -1,0 +1,40 @@
+/* doubt.h - values that the host does not really know.
+ *
+ * A guess is a concrete value with a doubt. An unknown has only the doubt.
+ *
+ * Invariant: whatever is computed from a doubtful value is doubtful, and its doubt's hash covers
+ * the operation and every operand. Equal hashes mean the same function of the same sources.
+ * Invariant: a hash depends on neither the guessed values nor how guesses are printed.
+ * Invariant: a doubt affects a render only by reaching the output, a decision, an approximation
+ * or a native that sees doubt. The host hears of the first three: see JinjaHost. */
+#pragma once
+
+#include "base/hash.h"
+#include "jinja/value.h"
+
+struct JinjaDoubt {
+    Str text; /* such as "target.name == 'prod'"; cut when long */
+    Hash hash;
+    const struct JinjaSplice *splice; /* private: set for known text with doubtful pieces in it */
+};
+
+/* A source of doubt, identified by `text`, which is copied. */
+const JinjaDoubt *jinja_doubt(Jinja *jinja, Str text);
+/* The doubt of the call `function(args)`, whether or not any argument is doubtful. */
+const JinjaDoubt *jinja_doubt_of_call(Jinja *jinja, Str function, const JinjaArgs *args);
+/* The doubt of `value`, or of what it holds at any depth. NULL if it is all certain. */
+const JinjaDoubt *jinja_doubt_in(Jinja *jinja, JinjaValue value);
+/* Whether `value` is, or holds at any depth, an unknown. */
+bool jinja_holds_unknown(Jinja *jinja, JinjaValue value);
+/* An identifier, in lower case, that stands for the doubt in output. */
+Str jinja_placeholder(Arena *out, const JinjaDoubt *doubt);
+
+/* `doubt` must come from this render. */
+static inline JinjaValue jinja_guess(JinjaValue value, const JinjaDoubt *doubt) {
+    value.doubt = doubt;
+    return value;
+}
+
+static inline JinjaValue jinja_unknown(const JinjaDoubt *doubt) {
+    return (JinjaValue){.kind = JINJA_UNKNOWN, .doubt = doubt};
+}
