@@ -1,0 +1,36 @@
+/* graph.h - a project's SQL, analysed on demand and in dependency order.
+ *
+ * Invariant: each resource is analysed at most once, and any thread may ask. */
+#pragma once
+
+#include "plan/lineage.h"
+#include "project/project.h"
+
+typedef struct Graph Graph;
+
+typedef struct {
+    const Rendering *rendering; /* NULL for a resource without SQL */
+    const Schema *schema;       /* never NULL; open where it is not known */
+    /* Of all variants together, with one entry for each column of `schema`. Each Table's `owner`
+     * is its Resource, or NULL for a table outside the project. */
+    Lineage lineage;
+    bool reads_anything; /* not understood, so it may depend on any column of any parent */
+    /* Empty if it was rendered, parsed and bound. Places are in the user's file. */
+    RefusalVec refusals;
+} Analysis;
+
+Graph *graph_new(Arena *arena, Pool *pool, const Project *project);
+const Project *graph_project(const Graph *graph);
+
+/* Analyses whichever of its ancestors it needs first. The result lives as long as the pool. */
+const Analysis *graph_analyse(Graph *graph, const Resource *resource, Worker *worker);
+/* Analyses every model, seed and snapshot, on the pool. */
+void graph_analyse_all(Graph *graph);
+/* NULL if it has not been analysed. */
+const Analysis *graph_analysis(const Graph *graph, const Resource *resource);
+
+const ResourceVec *graph_children(const Graph *graph, const Resource *resource);
+/* The resources that selectors in dbt's syntax pick, parents first. A term that matches nothing
+ * is an error, with the nearest names. */
+bool graph_select(Arena *out, const Graph *graph, const StrVec *selectors, ResourceVec *selected,
+                  Diag *error);

@@ -1,0 +1,12 @@
+/* infer.h - the type of an expression.
+ *
+ * Invariant: a type is returned only when it is certain, down to precision and scale, because
+ * proofs rely on it. NULL means unknown, and is also the answer for a literal that takes its type
+ * from its context. */
+#pragma once
+
+#include "plan/node.h"
+
+const Type *infer_type(Plan *plan, const Node *expr);
+/* The family alone, which is often known where the exact type is not. TYPE_OTHER if unknown. */
+TypeFamily infer_family(Plan *plan, const Node *expr);

@@ -1,0 +1,103 @@
+/* project.h - a project at one revision, whether dbt or plain SQL.
+ *
+ * Invariant: a loaded project is immutable, and any thread may read or render it.
+ * Invariant: a failure stays in its resource or its file. Loading fails only if there is no
+ * project to speak of. */
+#pragma once
+
+#include "base/map.h"
+#include "base/pool.h"
+#include "project/resource.h"
+
+struct FileTree;
+
+typedef struct {
+    Str directory;           /* from the root of the repository; empty for the root itself */
+    const Dialect *dialect;  /* NULL to find it out */
+    Str target;              /* empty for the profile's default, which is then only a guess */
+    const struct Data *vars; /* may be NULL */
+    StrVec environment;      /* the only variables that env_var may read */
+    Str default_schema;      /* empty for the dialect's */
+    Str catalog_path;        /* empty to use target/catalog.json, if it exists */
+} ProjectOptions;
+
+typedef enum { PROJECT_DBT, PROJECT_PLAIN } ProjectKind;
+
+typedef struct {
+    Str name;
+    Str version;   /* what the lock file, or else packages.yml, asks for */
+    bool is_local; /* inside the repository, and so read at this revision */
+    bool missing;
+} Package;
+
+typedef struct {
+    ProjectKind kind;
+    Str name;
+    Str directory;
+    const Dialect *dialect;
+    Str dialect_origin; /* such as "profiles.yml" or "requirements.txt" */
+    bool dialect_assumed;
+    Str target;
+    Str default_database, default_schema; /* keys; what a partial table name means */
+
+    ResourceVec resources; /* the enabled ones, parents first, in a fixed order */
+    size_t disabled_count;
+    size_t macro_count;
+    VEC(Package) packages;
+    RefusalVec unreadable; /* files that gave nothing, such as YAML that does not parse */
+    DiagVec warnings;      /* such as missing packages */
+
+    Map by_id, by_table_key;
+    const void *reader; /* the reader's own */
+} Project;
+
+/* `similar`, if not NULL, is the same project at another revision. Whatever has the same inputs
+ * there is shared and not worked out again. The result lives as long as `arena` and `pool`. */
+const Project *project_load(Arena *arena, Pool *pool, struct FileTree *files,
+                            const ProjectOptions *options, const Project *similar, Diag *error);
+
+const Resource *project_find(const Project *project, Str id);
+/* The full key of a table name, given the keys of its parts. */
+Str project_table_key(Arena *out, const Project *project, const Str *parts, size_t count);
+/* The resource that has this key, or NULL. */
+const Resource *project_find_table(const Project *project, Str table_key);
+
+/* What a template may ask about the warehouse. */
+typedef struct {
+    /* The columns of one of the resource's ancestors. Never NULL; open if not all are known. */
+    const Schema *(*columns)(void *context, const Resource *relation);
+    void *context;
+} Warehouse;
+
+/* One text that a resource may send to the warehouse: a dbt model under one answer to each thing
+ * that is not known, or one of the statements that write a plain SQL relation. */
+typedef struct {
+    /* Pairs it with its like in another revision, and tells people when it applies: "incremental",
+     * "target.name == 'prod'", "UPDATE 2". Empty for the first variant of a dbt model. */
+    Str label;
+    bool is_incremental;
+    Str sql;
+    Str path;
+    const uint32_t *lines; /* the line in `path` of each line of `sql` */
+    size_t line_count;
+    Diag error; /* it did not render. Only a first variant's failure is a refusal */
+} Variant;
+
+typedef struct {
+    /* At least one. Unless `approximate` is set, they are all that can happen. */
+    VEC(Variant) variants;
+    /* Why the SQL is only a likeness, as when a loop runs over a query's result. Such a resource
+     * may read any column of any parent, and only an equal recipe shows that it is unchanged. */
+    Diag approximate;
+    /* Of the template and every macro, var and package version that it could reach. Set where the
+     * render is approximate or any variant failed. */
+    Hash recipe;
+    /* Values that reached the SQL as a guess or a placeholder: "env_var('DB', 'dev')". */
+    StrVec doubts;
+    ResourceVec introspected; /* relations whose columns it asked for */
+    bool reads_clock;         /* the time or the invocation's id reached the SQL */
+} Rendering;
+
+/* For a resource with `has_sql`. The result is in `worker->keep`. */
+const Rendering *project_render(const Project *project, const Resource *resource,
+                                const Warehouse *warehouse, Worker *worker);

@@ -1,0 +1,77 @@
+/* resource.h - one named thing in a project, whichever kind of project it came from. */
+#pragma once
+
+#include "base/diag.h"
+#include "base/hash.h"
+#include "plan/schema.h"
+
+struct Data;
+
+typedef enum {
+    RESOURCE_MODEL, /* a dbt model, or a relation that plain SQL writes */
+    RESOURCE_SEED,
+    RESOURCE_SNAPSHOT,
+    RESOURCE_SOURCE,
+    RESOURCE_TABLE, /* declared by DDL, and written by nothing in the project */
+    RESOURCE_DATA_TEST,
+    RESOURCE_UNIT_TEST,
+    RESOURCE_EXPOSURE,
+    RESOURCE_SCRIPT, /* run for its effects and not understood: project hooks, a procedure */
+} ResourceKind;
+
+typedef struct Resource Resource;
+typedef VEC(const Resource *) ResourceVec;
+
+/* A column as the YAML describes it. This is documentation, and does not close a relation. */
+typedef struct {
+    Str name, key;
+    Str description;
+    Str data_type;
+    const struct Data *properties;
+} DocumentedColumn;
+
+/* A column that a test or a fixture names. */
+typedef struct {
+    const Resource *relation;
+    Str key;
+} TestedColumn;
+
+struct Resource {
+    ResourceKind kind;
+    size_t index; /* in Project.resources */
+    Str id;       /* unique, and dbt's own where there is one: "model.shop.orders" */
+    Str name;     /* plain: "orders" */
+    Str package;
+    Str selector; /* selects it, and nothing else, in `dbt build --select` */
+    StrVec fqn, tags;
+    Place place;         /* its file, from the root of the repository, and its line there */
+    Str properties_path; /* the YAML file that describes it, if any */
+
+    /* Its relation. All are empty for tests, exposures and scripts. */
+    Str database, schema, identifier;
+    Str table_key;       /* see Table.key; what its name in rendered SQL resolves to */
+    Str materialization; /* "table", "view", "incremental", "ephemeral", "seed", "snapshot"... */
+    /* From DDL, a catalog, a seed's header or an enforced contract. Otherwise NULL. */
+    const Schema *declared;
+
+    const struct Data *config;     /* with inheritance applied */
+    const struct Data *properties; /* its YAML entry */
+    Str description;
+    VEC(DocumentedColumn) documented;
+
+    ResourceVec parents;        /* without duplicates; never itself */
+    VEC(TestedColumn) tested;   /* tests only */
+    bool tests_unknown_columns; /* a test that may read other columns of its parents too */
+
+    bool has_sql;   /* project_render gives its SQL. If not, `content` says all there is */
+    bool has_hooks; /* SQL that we do not analyse runs before or after it */
+    Hash source;    /* of its file or YAML entry as written, for `state:modified` */
+    /* Of all that decides it besides SQL and config: a seed's cells, a Python model's code, a
+     * generic or unit test's definition with the macros and fixtures that it uses. */
+    Hash content;
+    /* Of all that its hooks, header and custom materialization can reach: macros, vars, doubts. */
+    Hash hooks;
+    Diag problem; /* why it could not be read, such as a ref to nothing or a cycle */
+
+    const void *reader; /* the reader's own */
+};

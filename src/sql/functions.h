@@ -1,0 +1,42 @@
+/* functions.h - what is known about each dialect's built-in functions and operators.
+ *
+ * Invariant: each trait that allows a proof is a promise, so a missing one is the safe answer.
+ * A function that is not listed may aggregate, be volatile or return a set. */
+#pragma once
+
+#include "sql/type.h"
+
+enum {
+    FN_SCALAR = 1 << 0,         /* one row in, one value out */
+    FN_AGGREGATE = 1 << 1,      /* with FN_SCALAR unset: many rows in, one value out */
+    FN_WINDOW = 1 << 2,         /* only valid with OVER */
+    FN_SET = 1 << 3,            /* returns rows */
+    FN_STABLE = 1 << 4,         /* same arguments, same result, throughout one query */
+    FN_CLOCK = 1 << 5,          /* reads the clock or the session, so two queries may disagree */
+    FN_STRICT = 1 << 6,         /* any NULL argument makes the result NULL */
+    FN_ORDER_FREE = 1 << 7,     /* an aggregate or rank that no order among tied rows can change */
+    FN_DUPLICATE_FREE = 1 << 8, /* an aggregate that DISTINCT cannot change */
+    FN_SKIPS_NULLS = 1 << 9,    /* an aggregate of one argument that ignores NULL inputs */
+    FN_IGNORES_FRAME = 1 << 10, /* a window function that no frame can change */
+    FN_BARE = 1 << 11,          /* may be written without parentheses, as current_date is */
+};
+
+typedef struct {
+    const char *name; /* lower case; an operator is listed under its symbol or its words */
+    unsigned dialects;
+    unsigned traits;
+    /* A function with the same arguments, result and type, or NULL. It has no synonym itself. */
+    const char *same_as;
+    /* Bit i is set if a bare word as argument i is a date part or another keyword. */
+    unsigned keyword_arguments;
+} Function;
+
+/* NULL if the dialect has no such built-in. `name` is lower case. */
+const Function *function_find(const Dialect *dialect, Str name);
+
+static inline bool function_has(const Function *function, unsigned traits) {
+    return function && (function->traits & traits) == traits;
+}
+
+/* The canonical spelling of a date part ("day" for "DD" or "days"), or empty if it is not one. */
+Str date_part_find(const Dialect *dialect, Str word);
