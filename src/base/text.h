@@ -15,6 +15,9 @@ Str text_decode(Arena *out, Str bytes);
 uint32_t text_next_character(Str text, size_t *offset);
 void text_add_character(Buf *buf, uint32_t character);
 
+/* Whether showing it could move the cursor, start an escape sequence or reorder a line. */
+bool text_is_control(uint32_t character);
+
 /* Terminal cells: 0 for a combining mark, 2 for a wide character, else 1. Needs no locale. */
 size_t text_character_width(uint32_t character);
 size_t text_width(Str text);
