@@ -1,0 +1,158 @@
+/* engine.h - everything in a dbt project that runs Jinja. It knows nothing of files or of YAML's
+ * layout.
+ *
+ * Invariant: any number of threads may use an engine at once. It borrows all that it is given.
+ * Invariant: results live in `worker->keep`, as do macros, which are parsed on first use. So one
+ * pool must outlive an engine and those made `similar` to it.
+ * Invariant: equal recipes mean equal renders, for nodes of the same name, relation and config over
+ * the same parents. */
+#pragma once
+
+#include "base/data.h"
+#include "jinja/template.h"
+#include "project/project.h"
+
+typedef struct Engine Engine;
+
+/* ---- Making an engine ---- */
+
+/* From a package's macro-paths, or from `generic` under its test-paths. */
+typedef struct {
+    Str path, text;
+} EngineFile;
+
+typedef struct {
+    Str name;
+    Str version;
+    VEC(EngineFile) macro_files;
+    const Data *vars; /* `vars:` of its dbt_project.yml, not rendered, with any package scopes */
+} EnginePackage;
+
+typedef struct {
+    Str project_name;
+    VEC(EnginePackage) packages; /* the root project among them; none is fine for engine_value */
+    StrVec missing_packages;     /* asked for and not installed, by their likely names */
+    const Data *override_vars;   /* from the command line */
+    const Data *dispatch;        /* `dispatch:` of the root dbt_project.yml */
+    const Data *quoting;         /* `quoting:` of the same */
+    const Dialect *dialect;
+    Str adapter; /* dbt's name for it, such as "athena"; empty for the dialect's name */
+    /* The rendered profile output, or as much as is known, with `name`, `profile_name`, `database`
+     * and `schema` set. The engine adds `type` and each adapter's synonyms, and hides secrets. */
+    const Data *target;
+    bool target_is_guess; /* the user named none, so `target.name` is a doubt */
+    StrVec environment;   /* the only variables that env_var may read */
+} EngineSetup;
+
+/* Finds the macros of each file, on `pool`, unless `similar` (which may be NULL) has the same text.
+ * With no macro files it is cheap, and `pool` may be NULL. A file that cannot be scanned is added
+ * to `unreadable`, which may be NULL. */
+Engine *engine_new(Arena *arena, Pool *pool, const EngineSetup *setup, const Engine *similar,
+                   RefusalVec *unreadable);
+size_t engine_macro_count(const Engine *engine);
+/* Of the whole setup. Where it is equal, engine_parse, engine_value and engine_name give equal
+ * results for equal arguments, and one revision may use the other's. */
+Hash engine_hash(const Engine *engine);
+
+/* ---- Jinja in YAML ---- */
+
+typedef struct {
+    Str package; /* whose vars apply; empty for the root project */
+    Place place; /* for errors; a node's own line is used where it has one */
+    /* Gives the text of doc(), or false. `package` is empty unless the call names one. NULL where
+     * doc() is not available. */
+    bool (*find_doc)(void *context, Str from_package, Str package, Str name, Str *text);
+    void *context;
+} EngineScope;
+
+/* Renders each string in `value`, at any depth, as dbt renders YAML: the result is text unless a
+ * filter such as as_bool says otherwise. What has no markup is returned as it is. NULL on error.
+ * Doubts take their guess; an env_var with no default is a placeholder. If there was any doubt and
+ * `doubt` is not NULL, a hash of the string and the vars that it can read is added to `doubt`. */
+const Data *engine_value(const Engine *engine, const EngineScope *scope, const Data *value,
+                         Worker *worker, Hash *doubt, Diag *error);
+
+/* ---- Nodes ---- */
+
+/* What a template sees as `model`, `this` and `config`. What is not yet known may be empty. */
+typedef struct {
+    ResourceKind kind;
+    Str id, name, package;
+    Place place;   /* of `text`; the line is 0 or 1 for a whole file */
+    Str text;      /* the template: a file, or the body of a snapshot block */
+    Str file_path; /* from its package's folder: "models/staging/a.sql" */
+    Str path;      /* from its resource folder: "staging/a.sql" */
+    StrVec fqn, tags;
+    Str version; /* of a versioned model */
+    Str database, schema, identifier;
+    const Data *config;     /* for engine_parse, what dbt_project.yml and the YAML give */
+    const Data *properties; /* its YAML entry */
+} EngineNode;
+
+typedef struct {
+    bool is_source;
+    Str package; /* a ref's package, if it names one; a source's own name */
+    Str name;    /* the model, or the source's table */
+    Str version;
+    uint32_t line;
+    /* Met only against a guess, so dbt may never see it. It is no error if it names nothing. */
+    bool is_doubtful;
+} EngineRef;
+
+typedef struct {
+    VEC(EngineRef) refs; /* under every answer to every doubt, without repeats */
+    DataVec configs;     /* a map for each config() call under the guesses, in order */
+    /* Zero, unless a doubt reached config() or decided whether it ran. Then it covers the config
+     * under the other answers, and must count as part of the node's config. */
+    Hash config_doubt;
+    Diag error;                            /* what was collected before it is kept */
+    const struct EngineTemplate *template; /* private */
+} EngineParse;
+
+/* The first render, with `execute` false. Also for a hook, to find its refs. Never NULL. */
+const EngineParse *engine_parse(const Engine *engine, const EngineNode *node, Worker *worker);
+
+typedef enum { ENGINE_DATABASE, ENGINE_SCHEMA, ENGINE_ALIAS } EngineNamePart;
+
+/* Calls generate_database_name, generate_schema_name or generate_alias_name with `custom`, which
+ * may be NULL. `doubt` is as for engine_value, and covers the macro. */
+bool engine_name(const Engine *engine, const EngineNode *node, EngineNamePart part,
+                 const Data *custom, Worker *worker, Str *name, Hash *doubt, Diag *error);
+
+/* ---- What code can reach ---- */
+
+/* Of a template or hook, and every macro, var, allowed environment variable and package version
+ * that it could reach from `package`. Text that does not parse is hashed as it is. */
+Hash engine_recipe(const Engine *engine, Str package, Str text, Worker *worker);
+/* The same for a macro as `package` would call it: "test_unique", "dbt_utils.test_at_least_one".
+ * dbt's own macros and those that do not exist hash as their names. */
+Hash engine_macro_recipe(const Engine *engine, Str package, Str name, Worker *worker);
+/* The same for a materialization. Zero if no package defines it for this adapter. */
+Hash engine_materialization_recipe(const Engine *engine, Str package, Str name, Worker *worker);
+/* Of the text of the macros that dbt would list in depends_on.macros, and theirs in turn. */
+Hash engine_macros_hash(const Engine *engine, const EngineParse *parse, Worker *worker);
+
+/* ---- The second render ---- */
+
+/* How a template sees the rest of the project. Each callback gets `context`. */
+typedef struct {
+    const Project *project; /* for `graph`, and for relations that are named without a ref */
+    /* NULL if the ref or source names nothing that is enabled. */
+    const Resource *(*resolve)(void *context, const Resource *from, const EngineRef *ref);
+    /* Fills in `node` for any resource. For a source, `properties` is its table's entry. */
+    void (*describe)(void *context, const Resource *resource, EngineNode *node);
+    /* A source's `quoting`, with its table's merged in; may be NULL, and may return NULL. */
+    const Data *(*quoting)(void *context, const Resource *source);
+    void *context;
+} EngineLinks;
+
+/* `parse` is the resource's first render, by this engine or one of equal hash. An ephemeral parent
+ * is printed as the bare name `__dbt__cte__<identifier>`, which the project must resolve to it. */
+const Rendering *engine_render(const Engine *engine, const EngineLinks *links,
+                               const Resource *resource, const EngineParse *parse,
+                               const Warehouse *warehouse, Worker *worker);
+
+/* `sql`, a render of `resource`, with its ephemeral ancestors put first as CTEs, as in the output
+ * of `dbt compile`. They are rendered with project_render. */
+Str engine_with_ephemerals(const Project *project, const Resource *resource, Str sql,
+                           const Warehouse *warehouse, Worker *worker);
