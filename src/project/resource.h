@@ -36,6 +36,13 @@ typedef struct {
     Str key;
 } TestedColumn;
 
+/* A ref or source that names nothing, or something that is disabled. */
+typedef struct {
+    Str name; /* as asked for: "orders", or "raw.orders" for a source */
+    bool is_source;
+    Place place;
+} MissingParent;
+
 struct Resource {
     ResourceKind kind;
     size_t index; /* in Project.resources */
@@ -60,6 +67,7 @@ struct Resource {
     VEC(DocumentedColumn) documented;
 
     ResourceVec parents;        /* without duplicates; never itself */
+    VEC(MissingParent) missing; /* if there is any, `problem` is set */
     VEC(TestedColumn) tested;   /* tests only */
     bool tests_unknown_columns; /* a test that may read other columns of its parents too */
 

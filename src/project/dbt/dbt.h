@@ -1,0 +1,14 @@
+/* dbt.h - the reader of dbt projects.
+ *
+ * Invariant: it reads nothing outside the repository, and runs none of the project's Python. */
+#pragma once
+
+#include "project/reader.h"
+
+#define DBT_PROJECT_FILE "dbt_project.yml"
+
+/* Fails only if the project's own dbt_project.yml cannot be used, or the options name a target
+ * that its profile lacks. */
+const Project *dbt_load(const ReaderInput *input, Diag *error);
+const Rendering *dbt_render(const Project *project, const Resource *resource,
+                            const Warehouse *warehouse, Worker *worker);
