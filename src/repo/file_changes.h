@@ -16,6 +16,6 @@ typedef VEC(FileChange) FileChangeVec;
 
 /* The changes among the files that file_tree_list gives for `folder` and `extensions`, sorted by
  * their path in the head, or else in the base. A removed and an added file are one rename, whether
- * committed or not, if they have the same text, the same name, or half of their lines in common. */
+ * committed or not, if they have the same name, the same text, or half of their lines in common. */
 FileChangeVec file_changes_between(Arena *out, FileTree *base, FileTree *head, Str folder,
                                    const char *extensions);

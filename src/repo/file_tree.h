@@ -45,6 +45,8 @@ const FileContent *file_tree_read(Arena *out, FileTree *tree, Str path, Diag *er
  * Errors wait for file_tree_read. With a NULL pool, the caller's thread does all the work. */
 void file_tree_prefetch(FileTree *tree, Pool *pool, const StrVec *paths);
 
-/* Whether `path` has the same text in both trees, or is in neither. Where git knows the answer,
- * as it does for all but uncommitted edits, nothing is read. False when in doubt. */
+/* Whether `path` has the same text in both trees, or is in neither. Nothing is read for a file
+ * that git knows to be unchanged. False if it cannot be told. */
 bool file_tree_same(FileTree *base, FileTree *head, Str path);
+/* The same, but false wherever the answer would take a read. */
+bool file_tree_known_same(FileTree *base, FileTree *head, Str path);

@@ -30,7 +30,8 @@ Str repo_prefix(const Repo *repo);
 /* One revision by a ref or a date, or the working tree if `name` is empty. */
 bool repo_revision(Repo *repo, Str name, Revision *revision, Diag *error);
 
-/* The base to compare `head` with. An empty `name` means the default branch. A branch gives its
- * merge base with the head, so that what others have merged since is not taken for the head's
- * doing. A tag, a commit id or a date gives exactly that commit. */
-bool repo_base(Repo *repo, Str name, const Revision *head, Revision *base, Diag *error);
+/* Two revisions to compare. An empty `base_name` means the default branch. As the base, a branch
+ * gives its merge base with the head, so that what others have merged since is not taken for the
+ * head's doing. A tag, a commit id or a date gives exactly that commit. */
+bool repo_revision_pair(Repo *repo, Str base_name, Str head_name, Revision *base, Revision *head,
+                        Diag *error);

@@ -1,0 +1,1 @@
+"""Helpers that the tests share. The fixtures built on them are in conftest.py."""

@@ -1,0 +1,61 @@
+"""A throw-away project in a git repository."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from support.programs import Result, dbt, downwind, run
+
+Files = Mapping[str, str | bytes | None]
+
+DBT_FILES = {
+    "dbt_project.yml": "name: shop\nprofile: shop\n",
+    "profiles.yml": (
+        "shop:\n"
+        "  target: dev\n"
+        "  outputs:\n"
+        "    dev: {type: duckdb, path: shop.duckdb, schema: main}\n"
+    ),
+    ".gitignore": "target/\ndbt_packages/\nlogs/\ndownwind-out/\n*.duckdb\n.user.yml\n",
+}
+
+
+class Project:
+    """A folder that is a git repository on the branch `main`, with no commit at first."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        path.mkdir(parents=True, exist_ok=True)
+        if not (path / ".git").exists():
+            self.git("init", "--quiet", "--template=", "--initial-branch=main")
+
+    def git(self, *arguments: str | Path, **options: Any) -> str:
+        return run("git", *arguments, cwd=self.path, **options).stdout.strip()
+
+    def write(self, files: Files) -> None:
+        """Write files by their paths in the project. None removes one."""
+        for name, content in files.items():
+            path = self.path / name
+            if content is None:
+                path.unlink()
+            else:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(content.encode() if isinstance(content, str) else content)
+
+    def commit(self, files: Files | None = None, date: str | None = None) -> str:
+        """Write `files`, commit everything, and return the commit's id."""
+        self.write(files or {})
+        dates = {"GIT_AUTHOR_DATE": date, "GIT_COMMITTER_DATE": date} if date else {}
+        self.git("add", "--all")
+        self.git("commit", "--quiet", "--allow-empty", "--message=change", env=dates)
+        return self.git("rev-parse", "HEAD")
+
+    def downwind(self, *arguments: str | Path, **options: Any) -> Result:
+        return downwind(*arguments, cwd=self.path, **options)
+
+    def dbt(self, *arguments: str | Path, **options: Any) -> Result:
+        return dbt(*arguments, cwd=self.path, **options)
+
+    def diff(self, *arguments: str) -> Any:
+        """The JSON report on the working tree."""
+        return self.downwind("diff", "--json", *arguments).json
