@@ -15,9 +15,9 @@ enum {
     FN_CLOCK = 1 << 5,          /* reads the clock or the session, so two queries may disagree */
     FN_STRICT = 1 << 6,         /* any NULL argument makes the result NULL */
     FN_ORDER_FREE = 1 << 7,     /* an aggregate or rank that no order among tied rows can change */
-    FN_DUPLICATE_FREE = 1 << 8, /* an aggregate that DISTINCT cannot change */
+    FN_DUPLICATE_FREE = 1 << 8, /* an aggregate of one argument that DISTINCT cannot change */
     FN_SKIPS_NULLS = 1 << 9,    /* an aggregate of one argument that ignores NULL inputs */
-    FN_IGNORES_FRAME = 1 << 10, /* a window function that no frame can change */
+    FN_IGNORES_FRAME = 1 << 10, /* no frame matters, unless the call has its own ORDER BY */
     FN_BARE = 1 << 11,          /* may be written without parentheses, as current_date is */
 };
 
@@ -33,6 +33,8 @@ typedef struct {
 
 /* NULL if the dialect has no such built-in. `name` is lower case. */
 const Function *function_find(const Dialect *dialect, Str name);
+/* The dialect's built-ins in a fixed order. NULL past the last. */
+const Function *function_at(const Dialect *dialect, size_t index);
 
 static inline bool function_has(const Function *function, unsigned traits) {
     return function && (function->traits & traits) == traits;

@@ -42,7 +42,7 @@ struct Type {
 /* Never fails: a spelling that is not understood is a TYPE_OTHER that keeps all of its meaning.
  * The result is static or lives in `out`. */
 const Type *type_from_text(Arena *out, const Dialect *dialect, Str spelling);
-/* A copy that outlives the original's arena. A static type is returned as it is. */
+/* A copy that outlives the original's arena. */
 const Type *type_copy(Arena *out, const Type *type);
 
 /* Both are known, and they are the same. */
