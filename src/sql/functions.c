@@ -52,14 +52,42 @@ static void add_table(Index *index, const Dialect *dialect, const FunctionTable 
     }
 }
 
+static void add_result(Index *index, const Dialect *dialect, const ResultRow *row) {
+    const Type *type =
+        row->type ? type_from_text(index->arena, dialect, str_from(row->type)) : NULL;
+    for (Str rest = str_from(row->names); rest.len > 0;) {
+        Function *function = map_get(&index->by_name, str_trim(str_take_until(&rest, ',')));
+        if (function) {
+            assert(function->result == RESULT_UNKNOWN);
+            function->result = row->result;
+            function->result_type = type;
+        }
+    }
+}
+
+static void build_index(Index *index, const Dialect *dialect) {
+    index->arena = arena_new();
+    for (size_t i = 0; i < COUNTOF(tables); i++)
+        if (dialect_in(dialect, tables[i]->dialects))
+            add_table(index, dialect, tables[i]);
+    for (size_t i = 0; function_result_at(i); i++)
+        if (dialect_in(dialect, function_result_at(i)->dialects))
+            add_result(index, dialect, function_result_at(i));
+    for (size_t i = 0; i < index->by_name.entries.len; i++) {
+        Function *synonym = index->by_name.entries.items[i].value;
+        if (synonym->same_as) {
+            const Function *target = map_get(&index->by_name, str_from(synonym->same_as));
+            synonym->result = target->result;
+            synonym->result_type = target->result_type;
+        }
+    }
+}
+
 static const Map *functions_of(const Dialect *dialect) {
     static Index indexes[sizeof dialect->bit * CHAR_BIT];
     Index *index = &indexes[ffs((int)dialect->bit) - 1];
     if (once_begin(&index->built)) {
-        index->arena = arena_new();
-        for (size_t i = 0; i < COUNTOF(tables); i++)
-            if (dialect_in(dialect, tables[i]->dialects))
-                add_table(index, dialect, tables[i]);
+        build_index(index, dialect);
         once_end(&index->built);
     }
     return &index->by_name;

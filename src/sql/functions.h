@@ -21,6 +21,25 @@ enum {
     FN_BARE = 1 << 11,          /* may be written without parentheses, as current_date is */
 };
 
+/* How the type of a result follows from the arguments. plan/infer.h applies these. */
+typedef enum {
+    RESULT_UNKNOWN,
+    RESULT_FIXED,        /* `result_type` */
+    RESULT_FAMILY,       /* some type of the family of `result_type` */
+    RESULT_TEXT,         /* text, if the first argument is: it also takes bytes, lists or ranges */
+    RESULT_JOINED,       /* text, if every argument is */
+    RESULT_ONLY,         /* that of the only argument */
+    RESULT_FIRST_OF_TWO, /* that of the first argument, if there are at most two */
+    RESULT_NULLIF,       /* that of the first argument, unless comparing converts it */
+    RESULT_COMMON,       /* what all the arguments convert to */
+    RESULT_BRANCHES,     /* the same, leaving out the first */
+    RESULT_SUM,
+    RESULT_AVERAGE,
+    RESULT_MAGNITUDE, /* that of the only argument, a number */
+    RESULT_ROUNDED,
+    RESULT_ARITHMETIC, /* an operator's; its name says which */
+} FunctionResult;
+
 typedef struct {
     const char *name; /* lower case; an operator is listed under its symbol or its words */
     unsigned dialects;
@@ -29,6 +48,8 @@ typedef struct {
     const char *same_as;
     /* Bit i is set if a bare word as argument i is a date part or another keyword. */
     unsigned keyword_arguments;
+    FunctionResult result;
+    const Type *result_type;
 } Function;
 
 /* NULL if the dialect has no such built-in. `name` is lower case. */

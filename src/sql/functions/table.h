@@ -56,3 +56,14 @@ typedef struct {
 extern const FunctionTable function_table_common, function_table_snowflake, function_table_bigquery,
     function_table_postgres, function_table_redshift, function_table_duckdb,
     function_table_databricks, function_table_trino;
+
+/* Names that a dialect lacks are passed over, and a synonym has the result of its target. */
+typedef struct {
+    unsigned dialects;
+    FunctionResult result;
+    const char *type;
+    const char *names;
+} ResultRow;
+
+/* NULL past the last. */
+const ResultRow *function_result_at(size_t index);
