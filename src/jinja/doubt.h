@@ -15,7 +15,10 @@
 struct JinjaDoubt {
     Str text; /* such as "target.name == 'prod'"; cut when long */
     Hash hash;
-    const struct JinjaSplice *splice; /* private: set for known text with doubtful pieces in it */
+    /* The rest is private. */
+    const struct JinjaSplice *splice; /* for known text with doubtful pieces in it */
+    const JinjaDoubt *opposite;       /* for `not x`, the doubt of x */
+    bool needs_parentheses;
 };
 
 /* A source of doubt, identified by `text`, which is copied. */

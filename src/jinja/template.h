@@ -51,6 +51,9 @@ typedef struct {
     StrVec globals;    /* every name that may be asked of the host */
     StrVec attributes; /* every `b` of an `a.b` */
     StrVec strings;    /* every string literal */
+    /* The globals, attributes and literal keys through which a computed name may be looked up: all
+     * but those only ever used as `x('literal', ...)`, `x['literal']` or `x.attribute`. */
+    StrVec computed;
 } JinjaFacts;
 
 JinjaFacts jinja_template_facts(Arena *out, const JinjaTemplate *template);

@@ -1,0 +1,190 @@
+/* facts.c - one walk that hashes a tree and lists what it mentions. */
+#include "base/buf.h"
+#include "base/map.h"
+#include "jinja/syntax.h"
+
+/* Marks in the hashed stream, apart from the kinds. */
+enum { END_OF_LIST = 0xFF, STATEMENT = 0x80 };
+
+typedef struct {
+    Arena *arena;
+    JinjaFacts facts;
+    Buf stream;   /* the tree, written so that it could be read back */
+    Map locals;   /* not NULL for a name that is certainly bound here */
+    StrVec bound; /* those names, the innermost last */
+} Walk;
+
+static void put_text(Walk *walk, Str text) {
+    uint64_t length = text.len;
+    buf_add(&walk->stream, (Str){(const char *)&length, sizeof length});
+    buf_add(&walk->stream, text);
+}
+
+static void bind_name(Walk *walk, Str name) {
+    MapEntry *entry = map_entry(walk->arena, &walk->locals, name);
+    if (!entry->value) {
+        entry->value = walk;
+        vec_push(walk->arena, &walk->bound, name);
+    }
+}
+
+static void unbind_to(Walk *walk, size_t count) {
+    for (; walk->bound.len > count; walk->bound.len--)
+        map_put(walk->arena, &walk->locals, vec_last(&walk->bound), NULL);
+}
+
+static void bind_targets(Walk *walk, const JinjaNode *target) {
+    for (; target; target = target->next) {
+        if (target->kind == JINJA_NODE_NAME)
+            bind_name(walk, target->text);
+        bind_targets(walk, target->items);
+    }
+}
+
+static bool is_string(const JinjaNode *node) {
+    return node && node->kind == JINJA_NODE_STRING;
+}
+
+/* Whether all that `node` asks of its subject is spelled out. */
+static bool pins_subject(const JinjaNode *node) {
+    return node->kind == JINJA_NODE_ATTRIBUTE ||
+           (node->kind == JINJA_NODE_ITEM && is_string(node->operand)) ||
+           (node->kind == JINJA_NODE_CALL && is_string(node->items));
+}
+
+static void note_mention(Walk *walk, const JinjaNode *node, bool is_pinned) {
+    JinjaFacts *facts = &walk->facts;
+    Str name = node->text;
+    if (node->kind == JINJA_NODE_STRING) {
+        vec_push(walk->arena, &facts->strings, name);
+        return;
+    }
+    if (node->kind == JINJA_NODE_NAME && !map_get(&walk->locals, name))
+        vec_push(walk->arena, &facts->globals, name);
+    else if (node->kind == JINJA_NODE_ATTRIBUTE)
+        vec_push(walk->arena, &facts->attributes, name);
+    else if (node->kind == JINJA_NODE_ITEM && is_string(node->operand))
+        name = node->operand->text;
+    else
+        return;
+    if (!is_pinned)
+        vec_push(walk->arena, &facts->computed, name);
+}
+
+static void walk_list(Walk *walk, const JinjaNode *node, bool is_pinned) {
+    for (; node; node = node->next) {
+        note_mention(walk, node, is_pinned);
+        buf_add_char(&walk->stream, (char)node->kind);
+        put_text(walk, node->text);
+        buf_add(&walk->stream, (Str){(const char *)&node->integer, sizeof node->integer});
+        walk_list(walk, node->subject, pins_subject(node));
+        walk_list(walk, node->operand, false);
+        walk_list(walk, node->condition, false);
+        walk_list(walk, node->items, false);
+    }
+    buf_add_char(&walk->stream, (char)END_OF_LIST);
+}
+
+static void walk_nodes(Walk *walk, const JinjaNode *node) {
+    walk_list(walk, node, false);
+}
+
+static void walk_statements(Walk *walk, const JinjaStatement *statement);
+
+static void walk_macro(Walk *walk, const JinjaMacro *macro) {
+    size_t outer = walk->bound.len;
+    bind_targets(walk, macro->parameters);
+    walk_nodes(walk, macro->parameters);
+    bind_name(walk, STR("varargs"));
+    bind_name(walk, STR("kwargs"));
+    bind_name(walk, STR("caller"));
+    walk_statements(walk, macro->body);
+    unbind_to(walk, outer);
+}
+
+/* All but `otherwise`. A name is bound from its assignment to the end of that body. */
+static void walk_statement(Walk *walk, const JinjaStatement *statement) {
+    size_t outer = walk->bound.len;
+    buf_add_char(&walk->stream, (char)(STATEMENT | statement->kind));
+    buf_add_char(&walk->stream, (char)statement->is_recursive);
+    walk_nodes(walk, statement->value);
+    if (statement->kind == JINJA_FOR || statement->kind == JINJA_WITH)
+        bind_targets(walk, statement->target);
+    walk_nodes(walk, statement->condition);
+    if (statement->kind == JINJA_FOR)
+        bind_name(walk, STR("loop"));
+    walk_statements(walk, statement->body);
+    bind_targets(walk, statement->target);
+    walk_nodes(walk, statement->target);
+    if (statement->kind == JINJA_DEFINE)
+        bind_name(walk, statement->macro->name);
+    if (statement->macro) {
+        put_text(walk, statement->macro->name);
+        walk_macro(walk, statement->macro);
+    }
+    if (statement->kind == JINJA_FOR || statement->kind == JINJA_WITH)
+        unbind_to(walk, outer);
+}
+
+/* Texts that only comments separate are one text. Returns the last of them. */
+static const JinjaStatement *walk_texts(Walk *walk, const JinjaStatement *statement) {
+    Buf joined = {walk->arena};
+    for (; statement->next && statement->next->kind == JINJA_TEXT; statement = statement->next)
+        buf_add(&joined, statement->text);
+    buf_add(&joined, statement->text);
+    buf_add_char(&walk->stream, (char)(STATEMENT | JINJA_TEXT));
+    put_text(walk, buf_str(&joined));
+    return statement;
+}
+
+static void walk_statements(Walk *walk, const JinjaStatement *statement) {
+    size_t outer = walk->bound.len;
+    for (; statement; statement = statement->next) {
+        if (statement->kind == JINJA_TEXT) {
+            statement = walk_texts(walk, statement);
+            continue;
+        }
+        const JinjaStatement *branch = statement;
+        walk_statement(walk, branch);
+        /* A chain of `elif` has no limit, so it must not take stack. */
+        while (branch->otherwise && branch->otherwise->kind == JINJA_IF &&
+               !branch->otherwise->next) {
+            branch = branch->otherwise;
+            buf_add_char(&walk->stream, 'e');
+            walk_statement(walk, branch);
+        }
+        walk_statements(walk, branch->otherwise);
+    }
+    buf_add_char(&walk->stream, (char)END_OF_LIST);
+    unbind_to(walk, outer);
+}
+
+static StrVec sorted_copy(Arena *out, StrVec texts) {
+    strvec_sort_unique(&texts);
+    texts.items = arena_copy(out, texts.items, texts.len * sizeof(Str));
+    texts.cap = texts.len;
+    return texts;
+}
+
+static JinjaFacts facts_of(Arena *out, const JinjaStatement *body, const JinjaMacro *macro) {
+    Arena *scratch = arena_new();
+    Walk walk = {scratch, .stream = {scratch}};
+    if (macro)
+        walk_macro(&walk, macro);
+    else
+        walk_statements(&walk, body);
+    JinjaFacts facts = {hash_str(buf_str(&walk.stream)), sorted_copy(out, walk.facts.globals),
+                        sorted_copy(out, walk.facts.attributes),
+                        sorted_copy(out, walk.facts.strings),
+                        sorted_copy(out, walk.facts.computed)};
+    arena_free(scratch);
+    return facts;
+}
+
+JinjaFacts jinja_template_facts(Arena *out, const JinjaTemplate *template) {
+    return facts_of(out, template->body, NULL);
+}
+
+JinjaFacts jinja_macro_facts(Arena *out, const JinjaMacro *macro) {
+    return facts_of(out, NULL, macro);
+}
