@@ -18,7 +18,7 @@ typedef struct {
 } Catalog;
 
 /* The result lives in the plan's arena and borrows from the syntax tree. */
-const Query *bind_query(Plan *plan, const Catalog *catalog, const struct SqlQuery *syntax);
+const Query *bind_query(Plan *plan, const Catalog *catalog, const struct AstQuery *syntax);
 
 /* A statement that writes a relation, as a query: its rows are those that the statement inserts,
  * updates or deletes, and its columns are the values it writes, under the target's names. */

@@ -5,7 +5,7 @@
 #include "plan/node.h"
 #include "plan/schema.h"
 
-struct SqlQuery;
+struct AstQuery;
 
 /* What a table name in a query refers to. It must outlive the plan. */
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
     Str label; /* its plain name, for people */
     const Schema *schema;
     /* If set, this query is bound in the table's place, as a CTE would be. */
-    const struct SqlQuery *look_through;
+    const struct AstQuery *look_through;
     const void *owner; /* the catalog's own */
 } Table;
 
@@ -34,9 +34,10 @@ typedef struct {
 
 typedef VEC(ColumnRef) ColumnRefVec;
 
-/* Something that did not bind. The place is in the text that was parsed. */
+/* Something that did not bind. */
 typedef struct {
-    Diag diag;
+    Diag diag;          /* without a place, since the binder never sees the text */
+    uint32_t at;        /* a byte offset into the text that was parsed; see place_at */
     Str missing_column; /* the key, if the problem is that no relation in scope has it */
 } BindProblem;
 
@@ -51,6 +52,8 @@ typedef struct {
     TableVec starred;   /* tables whose list of columns a star or a NATURAL join expands */
     ColumnRefVec named; /* table columns that a name certainly refers to, through stars too */
     VEC(BindProblem) problems;
+
+    NodeMap readings; /* for query_table_of */
 } Query;
 
 /* The value of the output column with this key: a listed one, else the one that a rest would hold
