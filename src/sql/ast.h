@@ -51,7 +51,7 @@ typedef enum {
                       ZONE as words and values] */
     AST_FIELD,     /* args = [value], path = [field]: `f(x).a`, `(s).a`, `xs[0].a` */
     AST_SUBQUERY,  /* `subquery` and `query` */
-    AST_LAMBDA,    /* path = the parameters, args = [body] */
+    AST_LAMBDA,    /* path = the parameters, args = [body]; text = their list, if it has types */
     AST_NAMED,     /* path = [name], args = [value], text = the separator: "=>" (also for `:=`) in
                       a call, "as" in struct(1 as a), ":" in {'a': 1} */
     AST_WORD,      /* text = keywords in lower case, as an argument of special syntax */
@@ -88,7 +88,9 @@ typedef enum {
      *   "array" [items]      "map" [key, value ...]      "object" [key, value ...]
      *   "struct" [values or AST_NAMED]; a typed constructor is an AST_CAST_CONSTRUCTOR of these
      *   "comprehension" [list, lambda for the item, lambda for the condition?]
-     *   "x" "b" "n" [string]: the literals x'ff', b'01' and n'..' */
+     *   "x" "b" "n" [string]: the literals x'ff', b'01' and n'..'
+     *   "undecoded" [string]: a string as spelled, where the meaning of an escape is in doubt
+     *   "ungrouped +" and so on: operators that meet where the dialect's precedence is unsettled */
     AST_OP_OTHER,
     AST_OP_AND, /* two or more arguments */
     AST_OP_OR,  /* two or more arguments */

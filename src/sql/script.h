@@ -86,6 +86,7 @@ typedef struct {
     Str keywords; /* the leading ones, in lower case: "create index", "insert", "\\copy" */
     Hash hash;    /* of its normalised tokens */
     Diag error;
+    uint32_t error_at;
 
     AstNameVec target; /* what it writes or concerns; the first of `targets` */
     AstName alias;     /* of the target */

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/hash.h"
-#include "sql/dialect.h"
+#include "sql/keyword.h"
 
 typedef enum {
     TOKEN_END,
@@ -22,12 +22,41 @@ typedef enum {
 typedef struct {
     uint32_t at, len;
     TokenKind kind;
-    uint32_t keyword; /* the Keyword of a word or symbol, if it is one; see keyword.h */
+    Keyword keyword; /* of a word or symbol, if it is one */
 } Token;
 
 typedef VEC(Token) TokenVec;
 
+/* A text longer than this is one TOKEN_INVALID. */
+enum { TOKEN_MAX_TEXT = 1 << 30 };
+
 TokenVec token_scan(Arena *out, const Dialect *dialect, Str text);
+
+static inline Str token_source(Str text, const Token *token) {
+    return (Str){text.ptr + token->at, token->len};
+}
+
+/* Whether nothing lies between a token and the next. */
+static inline bool token_touches_next(const Token *token) {
+    return token->kind != TOKEN_END && token->at + token->len == token[1].at;
+}
+
+/* The tokens from `first` up to `end`, a space apart, with bare words in lower case wherever their
+ * case cannot matter. */
+Str token_normalise(Arena *out, const Dialect *dialect, Str text, const Token *first,
+                    const Token *end);
+
+/* The name that a TOKEN_QUOTED spells. */
+Str token_decode_name(Arena *out, const Dialect *dialect, Str source);
+
+typedef struct {
+    Str value;
+    char prefix; /* 'b', 'n' or 'x' if it has one of these; otherwise 0 */
+    bool sure;   /* false if it has an escape whose meaning we do not vouch for */
+} TokenString;
+
+/* What a TOKEN_STRING spells. */
+TokenString token_decode_string(Arena *out, const Dialect *dialect, Str source);
 
 /* A hash of the text's tokens, which need not parse. It ignores comments, layout, final semicolons
  * and, where the dialect does, the case of bare words. `scratch` holds nothing afterwards that the

@@ -1,0 +1,113 @@
+#include "sql/grammar.h"
+
+#include <assert.h>
+
+// clang-format off
+#define LOGIC_POWERS [LEVEL_OR] = 1, [LEVEL_AND] = 2, [LEVEL_NOT] = 3
+
+#define POSTGRES_POWERS {                                                                          \
+    LOGIC_POWERS,                                                                                  \
+    [LEVEL_IS] = 4,                                                                                \
+    [LEVEL_EQUAL] = 5, [LEVEL_UNEQUAL] = 5,                                                        \
+    [LEVEL_LIKE] = 6,                                                                              \
+    [LEVEL_OTHER] = 7, [LEVEL_ARROW] = 7, [LEVEL_CONCAT] = 7, [LEVEL_SHIFT] = 7,                   \
+    [LEVEL_BIT_OR] = 7, [LEVEL_BIT_AND] = 7, [LEVEL_BIT_NOT] = 7,                                  \
+    [LEVEL_ADD] = 8,                                                                               \
+    [LEVEL_MULTIPLY] = 9,                                                                          \
+    [LEVEL_CARET] = 10,                                                                            \
+    [LEVEL_ZONE] = 11,                                                                             \
+    [LEVEL_COLLATE] = 12,                                                                          \
+    [LEVEL_SIGN] = 13,                                                                             \
+}
+
+static const Grammar grammars[] = {
+    {IN_POSTGRES, POSTGRES_POWERS, "benxu", "bfnrtxu", ""},
+    {IN_DUCKDB, POSTGRES_POWERS, "benxu", "bfnrtx", ""},
+    {IN_REDSHIFT, POSTGRES_POWERS, "benx", "bfnrt", ""},
+    {IN_SNOWFLAKE, {
+        LOGIC_POWERS,
+        [LEVEL_IS] = 4, [LEVEL_EQUAL] = 4, [LEVEL_UNEQUAL] = 4, [LEVEL_LIKE] = 4,
+        [LEVEL_ADD] = 5, [LEVEL_CONCAT] = 5,
+        [LEVEL_MULTIPLY] = 6,
+        [LEVEL_SIGN] = 7,
+        [LEVEL_COLLATE] = 8, [LEVEL_ZONE] = 8,
+    }, "x", "bfnrtxu", ""},
+    {IN_BIGQUERY, {
+        LOGIC_POWERS,
+        [LEVEL_IS] = 4, [LEVEL_EQUAL] = 4, [LEVEL_UNEQUAL] = 4, [LEVEL_LIKE] = 4,
+        [LEVEL_ZONE] = 5, [LEVEL_COLLATE] = 5,
+        [LEVEL_BIT_OR] = 6,
+        [LEVEL_CARET] = 7,
+        [LEVEL_BIT_AND] = 8,
+        [LEVEL_SHIFT] = 9,
+        [LEVEL_ADD] = 10,
+        [LEVEL_MULTIPLY] = 11, [LEVEL_CONCAT] = 11,
+        [LEVEL_SIGN] = 12, [LEVEL_BIT_NOT] = 12,
+    }, "br", "abfnrtvxu", ""},
+    {IN_DATABRICKS, {
+        LOGIC_POWERS,
+        [LEVEL_IS] = 4, [LEVEL_LIKE] = 4,
+        [LEVEL_EQUAL] = 5, [LEVEL_UNEQUAL] = 5,
+        [LEVEL_BIT_OR] = 6,
+        [LEVEL_CARET] = 7,
+        [LEVEL_BIT_AND] = 8,
+        [LEVEL_SHIFT] = 9,
+        [LEVEL_ADD] = 10, [LEVEL_CONCAT] = 10,
+        [LEVEL_MULTIPLY] = 11,
+        [LEVEL_SIGN] = 12, [LEVEL_BIT_NOT] = 12,
+        [LEVEL_COLLATE] = 13,
+    }, "rx", "bnrtu", "%_"},
+    {IN_TRINO, {
+        LOGIC_POWERS,
+        [LEVEL_IS] = 4, [LEVEL_EQUAL] = 4, [LEVEL_UNEQUAL] = 4, [LEVEL_LIKE] = 4,
+        [LEVEL_CONCAT] = 5,
+        [LEVEL_ADD] = 6,
+        [LEVEL_MULTIPLY] = 7,
+        [LEVEL_SIGN] = 8,
+        [LEVEL_ZONE] = 9,
+    }, "xu", "", ""},
+};
+// clang-format on
+
+enum {
+    COMPARISONS = 1 << LEVEL_EQUAL | 1 << LEVEL_UNEQUAL,
+    PREDICATES = COMPARISONS | 1 << LEVEL_IS | 1 << LEVEL_LIKE,
+    BIT_OPERATORS = 1 << LEVEL_BIT_OR | 1 << LEVEL_BIT_AND | 1 << LEVEL_SHIFT | 1 << LEVEL_OTHER,
+    ARITHMETIC = 1 << LEVEL_ADD | 1 << LEVEL_MULTIPLY | 1 << LEVEL_CARET,
+    POSTFIXES = 1 << LEVEL_ZONE | 1 << LEVEL_COLLATE,
+};
+
+static const struct {
+    unsigned dialects, levels, other_levels;
+} unsettled[] = {
+    {IN_SNOWFLAKE, PREDICATES, PREDICATES},
+    {IN_SNOWFLAKE, 1 << LEVEL_CONCAT, 1 << LEVEL_ADD},
+    {IN_SNOWFLAKE, POSTFIXES, ARITHMETIC | 1 << LEVEL_CONCAT},
+    /* Redshift's grammar comes from Postgres 8.0, where IS bound tightly and `<>` like `||`. */
+    {IN_REDSHIFT, PREDICATES, PREDICATES},
+    {IN_REDSHIFT, 1 << LEVEL_IS | 1 << LEVEL_UNEQUAL, BIT_OPERATORS | 1 << LEVEL_CONCAT},
+    {IN_REDSHIFT, 1 << LEVEL_IS, ARITHMETIC},
+    {IN_REDSHIFT, 1 << LEVEL_CONCAT, BIT_OPERATORS},
+    /* DuckDB's `->` also makes lambdas, so it takes more on either side than other symbols do. */
+    {IN_DUCKDB, 1 << LEVEL_ARROW, PREDICATES | ARITHMETIC | POSTFIXES | 1 << LEVEL_CONCAT},
+};
+
+const Grammar *grammar_of(const Dialect *dialect) {
+    size_t index = 0;
+    while (!dialect_in(dialect, grammars[index].dialects)) {
+        index++;
+        assert(index < COUNTOF(grammars));
+    }
+    return &grammars[index];
+}
+
+bool grammar_settles(const Dialect *dialect, GrammarLevel one, GrammarLevel other) {
+    for (size_t i = 0; i < COUNTOF(unsettled); i++) {
+        unsigned these = unsettled[i].levels;
+        unsigned those = unsettled[i].other_levels;
+        bool covered = (these >> one & those >> other & 1) || (these >> other & those >> one & 1);
+        if (covered && dialect_in(dialect, unsettled[i].dialects))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,334 @@
+#include "sql/token.h"
+
+typedef struct {
+    const Dialect *dialect;
+    const char *start, *end;
+    const char *plain_signs_end; /* a run of + and - up to here is known to be single symbols */
+    Token token;                 /* the one being read; before that, the previous one */
+} Lexer;
+
+/* The byte at `at`, or 0 past the end. */
+static inline char peek(const Lexer *lexer, const char *at) {
+    return at < lexer->end ? *at : '\0';
+}
+
+static inline bool is_one_of(char c, const char *set) {
+    return c != '\0' && strchr(set, c) != NULL;
+}
+
+static inline bool is_ascii_word(char c) {
+    /* One bit for each of $, 0-9, A-Z, _ and a-z. */
+    static const uint64_t bits[4] = {0x03FF001000000000, 0x07FFFFFE87FFFFFE};
+    unsigned char byte = (unsigned char)c;
+    return bits[byte >> 6] >> (byte & 63) & 1;
+}
+
+static inline bool is_wide(char c) {
+    return (unsigned char)c >= 0x80;
+}
+
+static inline bool starts_word(char c) {
+    return ascii_is_letter(c) || c == '_' || is_wide(c);
+}
+
+/* The length of the no-break or other wide space at `at`, or 0. */
+static size_t wide_space_len(const Lexer *lexer, const char *at) {
+    Str rest = {at, (size_t)(lexer->end - at)};
+    bool allowed = dialect_in(lexer->dialect, HAS_UNICODE_SPACES);
+    if (str_starts_with(rest, STR("\xEF\xBB\xBF")))
+        return allowed || at == lexer->start ? 3 : 0;
+    if (!allowed)
+        return 0;
+    if (str_starts_with(rest, STR("\xC2\xA0")))
+        return 2;
+    if (rest.len > 2 && str_starts_with(rest, STR("\xE2\x80")))
+        return (unsigned char)at[2] <= 0x8A || at[2] == '\xAF' ? 3 : 0;
+    bool is_space =
+        str_starts_with(rest, STR("\xE2\x81\x9F")) || str_starts_with(rest, STR("\xE3\x80\x80"));
+    return is_space ? 3 : 0;
+}
+
+static const char *skip_line(const Lexer *lexer, const char *at) {
+    bool continues = dialect_in(lexer->dialect, HAS_CONTINUED_COMMENTS);
+    for (; at < lexer->end && *at != '\n' && *at != '\r'; at++) {
+        if (continues && *at == '\\' && peek(lexer, at + 1) == '\n')
+            at++;
+    }
+    return at;
+}
+
+/* NULL if the comment is never closed. */
+static const char *skip_block_comment(const Lexer *lexer, const char *at) {
+    bool nests = dialect_in(lexer->dialect, HAS_NESTED_COMMENTS);
+    size_t depth = 1;
+    for (at += 2; at + 1 < lexer->end; at++) {
+        if (at[0] == '*' && at[1] == '/') {
+            if (--depth == 0)
+                return at + 2;
+            at++;
+        } else if (nests && at[0] == '/' && at[1] == '*') {
+            depth++;
+            at++;
+        }
+    }
+    return NULL;
+}
+
+/* Stops at a token, or at a comment that is never closed. */
+static const char *skip_space(const Lexer *lexer, const char *at) {
+    for (;;) {
+        while (at < lexer->end && ascii_is_space(*at))
+            at++;
+        char c = peek(lexer, at);
+        if (is_ascii_word(c) || at == lexer->end)
+            return at;
+        char next = peek(lexer, at + 1);
+        const char *after = NULL;
+        if ((c == '-' && next == '-') ||
+            (c == '#' && dialect_in(lexer->dialect, HAS_HASH_COMMENTS)) ||
+            (c == '/' && next == '/' && dialect_in(lexer->dialect, HAS_SLASH_COMMENTS)))
+            after = skip_line(lexer, at);
+        else if (c == '/' && next == '*')
+            after = skip_block_comment(lexer, at);
+        else if (is_wide(c))
+            after = at + wide_space_len(lexer, at);
+        if (!after || after == at)
+            return at;
+        at = after;
+    }
+}
+
+static const char *skip_word(const Lexer *lexer, const char *at) {
+    while (at < lexer->end && (is_ascii_word(*at) || (is_wide(*at) && !wide_space_len(lexer, at))))
+        at++;
+    return at;
+}
+
+/* The readers below take a token's first byte, set its kind and return its end. */
+
+static const char *finish(Lexer *lexer, TokenKind kind, const char *end) {
+    lexer->token.kind = kind;
+    return end;
+}
+
+static const char *read_quoted(Lexer *lexer, const char *at, TokenKind kind, bool backslashes) {
+    char quote = *at;
+    bool triple = kind == TOKEN_STRING && dialect_in(lexer->dialect, HAS_TRIPLE_QUOTES) &&
+                  peek(lexer, at + 1) == quote && peek(lexer, at + 2) == quote;
+    bool doubles = dialect_in(lexer->dialect, HAS_DOUBLED_QUOTES);
+    backslashes |= dialect_in(lexer->dialect, HAS_BACKSLASH_IN_ALL_QUOTES);
+    for (at += triple ? 3 : 1; at < lexer->end; at++) {
+        if (*at != quote) {
+            at += *at == '\\' && backslashes && at + 1 < lexer->end;
+        } else if (triple) {
+            if (peek(lexer, at + 1) == quote && peek(lexer, at + 2) == quote)
+                return finish(lexer, kind, at + 3);
+        } else if (doubles && peek(lexer, at + 1) == quote) {
+            at++;
+        } else {
+            return finish(lexer, kind, at + 1);
+        }
+    }
+    return finish(lexer, TOKEN_INVALID, lexer->end);
+}
+
+static bool opens_string(const Lexer *lexer, char c) {
+    return c == '\'' || (c == '"' && dialect_in(lexer->dialect, HAS_DOUBLE_QUOTED_STRINGS));
+}
+
+/* NULL if `word` is no prefix of a string, as in e'..', rb'..' and u&'..'. */
+static const char *read_prefixed_string(Lexer *lexer, Str word) {
+    const char *quote = word.ptr + word.len;
+    char first = ascii_lower(word.ptr[0]);
+    char last = ascii_lower(quote[-1]);
+    if (first == 'u' && peek(lexer, quote++) != '&')
+        return NULL;
+    if (!opens_string(lexer, peek(lexer, quote)))
+        return NULL;
+    const char *prefixes = grammar_of(lexer->dialect)->string_prefixes;
+    bool raw = first == 'r' || last == 'r';
+    if (!is_one_of(first, prefixes) || !is_one_of(last, prefixes))
+        return NULL;
+    if (word.len == 2 && !(raw && (first == 'b' || last == 'b')))
+        return NULL;
+    bool backslashes = first == 'e' || (!raw && dialect_in(lexer->dialect, HAS_BACKSLASH_ESCAPES));
+    return read_quoted(lexer, quote, TOKEN_STRING, backslashes);
+}
+
+static const char *read_word(Lexer *lexer, const char *at) {
+    const char *end = skip_word(lexer, at);
+    Str word = {at, (size_t)(end - at)};
+    const char *string_end = word.len <= 2 ? read_prefixed_string(lexer, word) : NULL;
+    if (string_end)
+        return string_end;
+    lexer->token.keyword = keyword_find_word(lexer->dialect, word);
+    return finish(lexer, TOKEN_WORD, end);
+}
+
+static const char *skip_digits(const Lexer *lexer, const char *at) {
+    bool separators = dialect_in(lexer->dialect, HAS_DIGIT_SEPARATORS);
+    while (ascii_is_digit(peek(lexer, at))) {
+        at++;
+        at += separators && peek(lexer, at) == '_' && ascii_is_digit(peek(lexer, at + 1));
+    }
+    return at;
+}
+
+static const char *read_number(Lexer *lexer, const char *start) {
+    if (*start == '0' && is_one_of(peek(lexer, start + 1), "xXoObB") &&
+        dialect_in(lexer->dialect, HAS_RADIX_NUMBERS))
+        return finish(lexer, TOKEN_NUMBER, skip_word(lexer, start));
+    const char *at = skip_digits(lexer, start);
+    bool has_point = peek(lexer, at) == '.';
+    if (has_point)
+        at = skip_digits(lexer, at + 1);
+    if (ascii_lower(peek(lexer, at)) == 'e') {
+        const char *digits = at + 1 + is_one_of(peek(lexer, at + 1), "+-");
+        if (ascii_is_digit(peek(lexer, digits)))
+            at = skip_digits(lexer, digits);
+    }
+    if (!starts_word(peek(lexer, at)) || !dialect_in(lexer->dialect, HAS_NUMBER_SUFFIXES))
+        return finish(lexer, TOKEN_NUMBER, at);
+    const char *end = skip_word(lexer, at);
+    Str suffix = {at, (size_t)(end - at)};
+    bool is_number = suffix.len == 0 || str_eq_nocase(suffix, STR("bd")) ||
+                     (suffix.len == 1 && is_one_of(ascii_lower(*at), "lsydf"));
+    if (is_number)
+        return finish(lexer, TOKEN_NUMBER, end);
+    return finish(lexer, has_point ? TOKEN_INVALID : TOKEN_WORD, end);
+}
+
+/* Ends the token after the next `closer`. */
+static const char *read_through(Lexer *lexer, const char *at, Str closer, TokenKind kind) {
+    size_t offset = str_find((Str){at, (size_t)(lexer->end - at)}, closer);
+    if (offset == STR_NOT_FOUND)
+        return finish(lexer, TOKEN_INVALID, lexer->end);
+    return finish(lexer, kind, at + offset + closer.len);
+}
+
+static const char *read_dollar(Lexer *lexer, const char *start) {
+    const char *at = start + 1;
+    if (peek(lexer, at) == '{')
+        return read_through(lexer, at, STR("}"), TOKEN_PARAMETER);
+    bool may_be_tag = !ascii_is_digit(peek(lexer, at));
+    while (starts_word(peek(lexer, at)) || ascii_is_digit(peek(lexer, at)))
+        at++;
+    if (may_be_tag && peek(lexer, at) == '$' && dialect_in(lexer->dialect, HAS_DOLLAR_QUOTES))
+        return read_through(lexer, at + 1, (Str){start, (size_t)(at + 1 - start)}, TOKEN_STRING);
+    return finish(lexer, at > start + 1 ? TOKEN_PARAMETER : TOKEN_INVALID, at);
+}
+
+static const char *read_stage(Lexer *lexer, const char *at) {
+    while (at < lexer->end && !ascii_is_space(*at) && !is_one_of(*at, ",();"))
+        at++;
+    return finish(lexer, TOKEN_PARAMETER, at);
+}
+
+/* Postgres takes the longest run of operator characters, but gives back the signs at its end
+ * unless it has a character that standard SQL does not use. */
+static size_t user_operator_len(Lexer *lexer, const char *start) {
+    if (start < lexer->plain_signs_end)
+        return 1;
+    const char *at = start;
+    bool unusual = false;
+    for (; is_one_of(peek(lexer, at), "+-*/<>=~!@#%^&|`?"); at++) {
+        char next = peek(lexer, at + 1);
+        if ((*at == '-' && next == '-') || (*at == '/' && next == '*'))
+            break;
+        unusual |= !is_one_of(*at, "+-*/<>=");
+    }
+    lexer->plain_signs_end = at;
+    while (!unusual && at > start + 1 && (at[-1] == '+' || at[-1] == '-'))
+        at--;
+    return (size_t)(at - start);
+}
+
+static const char *read_symbol(Lexer *lexer, const char *at) {
+    if (*at <= ' ' || *at > '~')
+        return finish(lexer, TOKEN_INVALID, at + 1);
+    Str text = {at, (size_t)(lexer->end - at)};
+    if (str_starts_with(text, STR("/*")))
+        return finish(lexer, TOKEN_INVALID, lexer->end);
+    size_t run = dialect_in(lexer->dialect, HAS_USER_OPERATORS) ? user_operator_len(lexer, at) : 0;
+    if (run > 0)
+        text.len = run;
+    size_t len = 0;
+    Keyword keyword = keyword_find_symbol(lexer->dialect, text, &len);
+    if (len < run)
+        return finish(lexer, TOKEN_SYMBOL, at + run);
+    lexer->token.keyword = keyword;
+    return finish(lexer, TOKEN_SYMBOL, at + len);
+}
+
+/* The rows after `copy ... from stdin;` are not SQL. */
+static bool starts_copy_rows(const Lexer *lexer, const TokenVec *tokens) {
+    if (lexer->token.keyword != ';' || tokens->len < 3)
+        return false;
+    const Token *word = &tokens->items[tokens->len - 2];
+    return dialect_in(lexer->dialect, HAS_PSQL_COMMANDS) && word[-1].keyword == KW_FROM &&
+           str_eq_nocase((Str){lexer->start + word->at, word->len}, STR("stdin"));
+}
+
+static const char *read_token(Lexer *lexer, const char *at) {
+    const Dialect *dialect = lexer->dialect;
+    char c = *at;
+    if (starts_word(c))
+        return read_word(lexer, at);
+    if (ascii_is_digit(c))
+        return read_number(lexer, at);
+    switch (c) {
+    case '.':
+        if (ascii_is_digit(peek(lexer, at + 1)) &&
+            (at == lexer->start || !(is_ascii_word(at[-1]) || at[-1] == '`')))
+            return read_number(lexer, at);
+        /* fall through */
+    case '(':
+    case ')':
+    case ',':
+        lexer->token.keyword = (Keyword)c;
+        return finish(lexer, TOKEN_SYMBOL, at + 1);
+    case '\'':
+    case '"':
+        if (opens_string(lexer, c))
+            return read_quoted(lexer, at, TOKEN_STRING, dialect_in(dialect, HAS_BACKSLASH_ESCAPES));
+        return read_quoted(lexer, at, TOKEN_QUOTED, false);
+    case '$':
+        return read_dollar(lexer, at);
+    default:
+        break;
+    }
+    if (c == '`' && dialect_in(dialect, HAS_BACKTICKS))
+        return read_quoted(lexer, at, TOKEN_QUOTED, false);
+    if (c == '\\' && dialect_in(dialect, HAS_PSQL_COMMANDS))
+        return finish(lexer, TOKEN_COMMAND, skip_line(lexer, at));
+    if (c == '@' && dialect_in(dialect, HAS_STAGES))
+        return read_stage(lexer, at);
+    if (c == '@' && dialect_in(dialect, HAS_AT_PARAMETERS)) {
+        const char *name = at + 1 + (peek(lexer, at + 1) == '@');
+        if (starts_word(peek(lexer, name)))
+            return finish(lexer, TOKEN_PARAMETER, skip_word(lexer, name));
+    }
+    return read_symbol(lexer, at);
+}
+
+TokenVec token_scan(Arena *out, const Dialect *dialect, Str text) {
+    TokenVec tokens = {0};
+    if (text.len > TOKEN_MAX_TEXT) {
+        vec_push(out, &tokens, (Token){.kind = TOKEN_INVALID});
+        text.len = 0;
+    }
+    const char *at = text.len ? text.ptr : "";
+    Lexer lexer = {dialect, at, at + text.len, at};
+    vec_reserve(out, &tokens, text.len / 8 + 4);
+    while ((at = skip_space(&lexer, at)) < lexer.end) {
+        bool is_data = starts_copy_rows(&lexer, &tokens);
+        lexer.token = (Token){.at = (uint32_t)(at - lexer.start)};
+        const char *end = is_data ? read_through(&lexer, at - 1, STR("\n\\."), TOKEN_COMMAND)
+                                  : read_token(&lexer, at);
+        lexer.token.len = (uint32_t)(end - at);
+        vec_push(out, &tokens, lexer.token);
+        at = end;
+    }
+    vec_push(out, &tokens, (Token){.at = (uint32_t)text.len, .kind = TOKEN_END});
+    return tokens;
+}
