@@ -61,7 +61,9 @@ struct Resource {
     /* From DDL, a catalog, a seed's header or an enforced contract. Otherwise NULL. */
     const Schema *declared;
 
-    const struct Data *config;     /* with inheritance applied */
+    /* With inheritance and dbt's main defaults applied. Where a value rests on a guess, a key such
+     * as "schema (unrendered)" stands for its values under the other answers. */
+    const struct Data *config;
     const struct Data *properties; /* its YAML entry */
     Str description;
     VEC(DocumentedColumn) documented;
@@ -71,9 +73,13 @@ struct Resource {
     VEC(TestedColumn) tested;   /* tests only */
     bool tests_unknown_columns; /* a test that may read other columns of its parents too */
 
+    /* Disabled by a guess, such as the target's name, so another target may build it. It is
+     * compared like any other, but is not among what `dbt ls` lists. */
+    bool is_dormant;
     bool has_sql;   /* project_render gives its SQL. If not, `content` says all there is */
     bool has_hooks; /* SQL that we do not analyse runs before or after it */
-    Hash source;    /* of its file or YAML entry as written, for `state:modified` */
+    Hash written;   /* of its own file, or else of its YAML entry */
+    Hash source; /* of that and of the macros that dbt says it depends on, for `state:modified` */
     /* Of all that decides it besides SQL and config: a seed's cells, a Python model's code, a
      * generic or unit test's definition with the macros and fixtures that it uses. */
     Hash content;
