@@ -1,0 +1,192 @@
+#include "project/plain/plain.h"
+
+#include "base/buf.h"
+#include "base/path.h"
+#include "project/plain/relations.h"
+
+typedef struct {
+    SqlFileVec files;
+    Map by_path;
+} Plain;
+
+typedef struct {
+    const ReaderInput *input;
+    const Plain *similar;
+    SqlFile *files;
+} Loader;
+
+/* ---- Files ---- */
+
+/* Hidden folders, installed code and dbt projects hold SQL that is not this project's. */
+static bool is_foreign(Arena *arena, const ReaderInput *input, Map *verdicts, Str folder) {
+    if (folder.len <= input->options->directory.len)
+        return false;
+    const MapEntry *known = map_find(verdicts, folder);
+    if (known)
+        return known->value != NULL;
+    Str name = path_basename(folder);
+    bool foreign = name.ptr[0] == '.' || str_is(name, "node_modules") ||
+                   str_is(name, "site-packages") || str_is(name, "downwind-out") ||
+                   is_foreign(arena, input, verdicts, path_dirname(folder)) ||
+                   file_tree_exists(input->files, path_join(arena, folder, STR("dbt_project.yml")));
+    map_put(arena, verdicts, folder, foreign ? verdicts : NULL);
+    return foreign;
+}
+
+static StrVec list_files(const ReaderInput *input) {
+    StrVec paths = file_tree_list(input->arena, input->files, input->options->directory, ".sql");
+    StrVec own = {0};
+    Map verdicts = {0};
+    for (size_t i = 0; i < paths.len; i++)
+        if (!is_foreign(input->arena, input, &verdicts, path_dirname(paths.items[i])))
+            vec_push(input->arena, &own, paths.items[i]);
+    return own;
+}
+
+static void read_file(void *context, size_t index, Worker *worker) {
+    const Loader *loader = context;
+    SqlFile *file = &loader->files[index];
+    file->content = file_tree_read(worker->keep, loader->input->files, file->path, &file->error);
+    if (!file->content)
+        return;
+    const SqlFile *twin = loader->similar ? map_get(&loader->similar->by_path, file->path) : NULL;
+    if (twin && twin->content && hash_eq(twin->content->hash, file->content->hash))
+        file->steps = twin->steps;
+    else
+        file->steps = steps_read(worker->keep, worker->scratch, loader->input->options->dialect,
+                                 file->content->text);
+}
+
+static const Plain *read_files(const ReaderInput *input, const StrVec *paths, Project *project) {
+    Plain *plain = NEW(input->arena, Plain);
+    for (size_t i = 0; i < paths->len; i++)
+        vec_push(input->arena, &plain->files, (SqlFile){paths->items[i]});
+    bool alike = input->similar && input->similar->dialect == project->dialect;
+    Loader loader = {input, alike ? input->similar->reader : NULL, plain->files.items};
+    file_tree_prefetch(input->files, input->pool, paths);
+    pool_for(input->pool, paths->len, read_file, &loader);
+    for (size_t i = 0; i < paths->len; i++) {
+        const SqlFile *file = &plain->files.items[i];
+        map_put(input->arena, &plain->by_path, file->path, file);
+        if (!file->content)
+            vec_push(input->arena, &project->unreadable, (Refusal){.why = file->error});
+    }
+    return plain;
+}
+
+/* ---- Scripts ---- */
+
+/* Whether it does the same wherever it stands among the statements that write. */
+static bool is_timeless(const Step *step) {
+    static const char *const verbs[] = {"grant", "revoke", "comment", "create index", "analyze"};
+    for (size_t i = 0; i < COUNTOF(verbs); i++)
+        if (str_starts_with(step->verb, str_from(verbs[i])))
+            return true;
+    return false;
+}
+
+/* The statements of one file that belong to no relation, or NULL if there are none. */
+static Resource *make_script(Arena *out, const Project *project, const Event *events,
+                             size_t count) {
+    Resource script = {RESOURCE_SCRIPT};
+    StrVec verbs = {0};
+    Hash written = {0}; /* what the file has written so far */
+    for (size_t i = 0; i < count; i++) {
+        const Step *step = events[i].step;
+        if (!events[i].relation || step->also_script) {
+            script.content = hash_mix(script.content, step->hash);
+            if (!is_timeless(step))
+                script.content = hash_mix(script.content, written);
+            if (verbs.len == 0)
+                script.place = (Place){events[i].file->path, step->line};
+            vec_push(out, &verbs, str_upper(out, step->verb));
+        }
+        if (events[i].relation)
+            written = hash_add(written, hash_str(events[i].relation->resource.identifier));
+    }
+    if (verbs.len == 0)
+        return NULL;
+    strvec_sort_unique(&verbs);
+    script.name = script.place.path;
+    script.id = str_concat(out, STR("script."), script.name);
+    script.package = project->name;
+    script.description = strvec_join(out, &verbs, STR(", "));
+    script.source = script.content;
+    return arena_copy(out, &script, sizeof script);
+}
+
+static void add_scripts(Arena *out, const Project *project, const Relations *relations,
+                        DraftVec *drafts) {
+    const Event *events = relations->events.items;
+    for (size_t i = 0; i < relations->events.len; i += events[i].file->steps.len) {
+        Resource *script = make_script(out, project, events + i, events[i].file->steps.len);
+        if (script)
+            vec_push(out, drafts, script);
+    }
+}
+
+/* ---- The project ---- */
+
+static Project *new_project(const ReaderInput *input) {
+    const ProjectOptions *options = input->options;
+    Project *project = NEW(input->arena, Project);
+    project->kind = PROJECT_PLAIN;
+    project->directory = options->directory;
+    project->name = path_basename(options->directory.len > 0 ? options->directory
+                                                             : file_tree_root(input->files));
+    project->dialect = options->dialect;
+    project->default_schema =
+        options->default_schema.len > 0
+            ? dialect_table_key(input->arena, options->dialect, options->default_schema, false)
+            : str_from(options->dialect->default_schema);
+    return project;
+}
+
+static bool can_load(const ReaderInput *input, const StrVec *paths, Diag *error) {
+    Place place = {input->options->directory};
+    if (paths->len == 0) {
+        diag_set(input->arena, error, place, "found no dbt_project.yml and no .sql files");
+        return diag_hint(input->arena, error,
+                         "Run downwind in a project's folder, or name one with --project-dir.");
+    }
+    if (!input->options->dialect) {
+        diag_set(input->arena, error, place, "found .sql files, but no dialect to read them in");
+        return diag_hint(
+            input->arena, error,
+            "Pass --dialect, or write `dialect: postgres` or the like in downwind.yml. "
+            "For a dbt project, name its folder with --project-dir.");
+    }
+    return true;
+}
+
+const Project *plain_load(const ReaderInput *input, Diag *error) {
+    Arena *out = input->arena;
+    StrVec paths = list_files(input);
+    if (!can_load(input, &paths, error))
+        return NULL;
+    Project *project = new_project(input);
+    const Plain *plain = read_files(input, &paths, project);
+    project->reader = plain;
+
+    Relations relations = relations_gather(out, project, &plain->files);
+    DraftVec drafts = {0};
+    for (size_t i = 0; i < relations.all.len; i++) {
+        Relation *relation = relations.all.items[i];
+        relation_declare_columns(out, relation);
+        relation_describe(out, project, relation);
+        vec_push(out, &drafts, &relation->resource);
+    }
+    add_scripts(out, project, &relations, &drafts);
+    reader_finish(out, project, &drafts);
+    for (size_t i = 0; i < relations.assumed.entries.len; i++) {
+        const MapEntry *entry = &relations.assumed.entries.items[i];
+        map_put(out, &project->by_table_key, entry->key, &((Relation *)entry->value)->resource);
+    }
+    return project;
+}
+
+const Rendering *plain_render(const Project *project, const Resource *resource,
+                              const Warehouse *warehouse, Worker *worker) {
+    (void)warehouse;
+    return relation_render(worker->keep, project, resource->reader);
+}

@@ -1,0 +1,62 @@
+/* relations.h - the steps of all files, gathered by the table that they concern.
+ *
+ * Invariant: the order of relations and of their events follows from paths and texts alone. */
+#pragma once
+
+#include "project/plain/steps.h"
+#include "project/reader.h"
+
+typedef struct {
+    Str path;
+    const FileContent *content; /* NULL if it could not be read */
+    StepVec steps;
+    Diag error;
+} SqlFile;
+
+typedef VEC(SqlFile) SqlFileVec;
+typedef struct Relation Relation;
+
+/* What a mention refers to. */
+typedef struct {
+    Relation *relation;   /* NULL for a table outside the project */
+    Str schema;           /* to be written before the name, for it to mean that in any file */
+    bool assumed;         /* its name is not the same, but only ends alike */
+    size_t changes_ahead; /* the relation's events that follow in the same file */
+} Link;
+
+/* One step of one file. */
+typedef struct {
+    const SqlFile *file;
+    const Step *step;
+    Relation *relation; /* NULL if it only belongs to the file's script */
+    Link target;
+    Link *reads, *like; /* one for each of the step's mentions */
+} Event;
+
+typedef VEC(const Event *) EventVec;
+
+struct Relation {
+    Resource resource;
+    /* The files that create it come first, and each file's events are in their own order. */
+    EventVec events;
+    Diag clash; /* why its name does not say which query is meant */
+    bool temporary;
+    bool columns_begun;
+    size_t changes_ahead; /* only while gathering */
+};
+
+typedef struct {
+    VEC(Relation *) all;
+    Map by_key;
+    Map assumed;       /* other keys that are taken to mean a relation */
+    VEC(Event) events; /* of every step, by file */
+} Relations;
+
+/* Gives each resource its names, key and place. */
+Relations relations_gather(Arena *out, const Project *project, const SqlFileVec *files);
+
+/* Sets `declared`, unless the relation's one defining query gives all its columns. */
+void relation_declare_columns(Arena *out, Relation *relation);
+/* Sets all the rest of its resource. */
+void relation_describe(Arena *out, Project *project, Relation *relation);
+const Rendering *relation_render(Arena *out, const Project *project, const Relation *relation);
