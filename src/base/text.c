@@ -89,6 +89,23 @@ void text_add_character(Buf *buf, uint32_t character) {
         buf_add_char(buf, (char)(0x80 | (character >> (6 * following) & 0x3F)));
 }
 
+static bool is_inside_character(Str text, size_t offset) {
+    return offset < text.len && (byte_at(text, offset) & 0xC0) == 0x80;
+}
+
+Str text_prefix(Str text, size_t size) {
+    while (size > 0 && is_inside_character(text, size))
+        size--;
+    return str_slice(text, 0, size);
+}
+
+Str text_suffix(Str text, size_t size) {
+    size_t start = text.len > size ? text.len - size : 0;
+    while (is_inside_character(text, start))
+        start++;
+    return str_slice(text, start, text.len);
+}
+
 /* `high` is the position of the high byte within a unit. */
 static uint32_t utf16_unit(Str bytes, size_t offset, size_t high) {
     return byte_at(bytes, offset + high) << 8 | byte_at(bytes, offset + 1 - high);

@@ -14,6 +14,9 @@ Str text_decode(Arena *out, Str bytes);
  * replacement character. */
 uint32_t text_next_character(Str text, size_t *offset);
 void text_add_character(Buf *buf, uint32_t character);
+/* At most the first or the last `size` bytes, without splitting a character. */
+Str text_prefix(Str text, size_t size);
+Str text_suffix(Str text, size_t size);
 
 /* Whether showing it could move the cursor, start an escape sequence or reorder a line. */
 bool text_is_control(uint32_t character);

@@ -149,6 +149,11 @@ bool file_tree_is_folder(FileTree *tree, Str path) {
     return resolve_folder(tree, path) != NULL;
 }
 
+bool file_tree_is_link(FileTree *tree, Str path) {
+    const Entry *entry = resolve_from(tree, tree->root, path);
+    return entry && (entry->kind == ENTRY_LINK || !str_eq(entry->path, path));
+}
+
 const FileContent *file_tree_read(Arena *out, FileTree *tree, Str path, Diag *error) {
     const Entry *entry = resolve_file(tree, path);
     if (!entry) {

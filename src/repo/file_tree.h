@@ -37,6 +37,8 @@ StrVec file_tree_list(Arena *out, FileTree *tree, Str folder, const char *extens
 StrVec file_tree_list_folders(Arena *out, FileTree *tree, Str folder);
 bool file_tree_exists(FileTree *tree, Str path);
 bool file_tree_is_folder(FileTree *tree, Str path);
+/* Whether the path is a symbolic link, or goes through one. */
+bool file_tree_is_link(FileTree *tree, Str path);
 
 /* NULL if the file is absent, too large, missing from a partial clone or otherwise unreadable.
  * That concerns this file alone. The error is placed at `path` and allocated in `out`. */

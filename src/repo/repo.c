@@ -64,6 +64,10 @@ Str repo_prefix(const Repo *repo) {
     return repo->prefix;
 }
 
+FileTree *repo_disk(const Repo *repo) {
+    return repo->store->disk;
+}
+
 static bool ask(Repo *repo, const char *const *arguments, Str *answer) {
     Diag ignored = {0};
     return git_ask(repo->arena, repo->store->root, arguments, answer, &ignored) && answer->len > 0;

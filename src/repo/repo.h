@@ -26,6 +26,8 @@ typedef struct {
 Repo *repo_open(Arena *owner, Str folder, Diag *error);
 /* The opened folder as a path from the repository's root. */
 Str repo_prefix(const Repo *repo);
+/* What file_tree_disk gives for each revision. */
+FileTree *repo_disk(const Repo *repo);
 
 /* One revision by a ref or a date, or the working tree if `name` is empty. */
 bool repo_revision(Repo *repo, Str name, Revision *revision, Diag *error);

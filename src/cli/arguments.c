@@ -1,0 +1,204 @@
+#include "cli/arguments.h"
+
+#include "base/text.h"
+#include "cli/commands.h"
+
+typedef struct {
+    Invocation *invocation;
+    Arena *arena;
+    const StrVec *words;
+    size_t next;
+    Diag later_error; /* only the first is reported */
+} Parser;
+
+static Diag *error_slot(Parser *parser) {
+    Diag *first = &parser->invocation->error;
+    return diag_failed(first) ? &parser->later_error : first;
+}
+
+bool arguments_suggest(Arena *out, Diag *diag, Str typed, const StrVec *known) {
+    Str nearest = text_nearest(typed, known);
+    if (nearest.len > 0)
+        return diag_hint(out, diag, "Did you mean '%.*s'?", STR_ARG(nearest));
+    Str all = strvec_join(out, known, STR(", "));
+    return diag_hint(out, diag, "Choose from: %.*s.", STR_ARG(all));
+}
+
+static StrVec split(Arena *out, Str text, char separator) {
+    StrVec parts = {0};
+    while (text.len > 0) {
+        Str part = str_take_until(&text, separator);
+        if (part.len > 0)
+            vec_push(out, &parts, part);
+    }
+    return parts;
+}
+
+static bool is_option(Str word) {
+    return word.len > 1 && word.ptr[0] == '-';
+}
+
+static void take_command(Parser *parser, Str word) {
+    StrVec names = {0};
+    for (size_t i = 0; commands_at(i); i++) {
+        if (str_is(word, commands_at(i)->name)) {
+            parser->invocation->command = commands_at(i);
+            return;
+        }
+        vec_push(parser->arena, &names, str_from(commands_at(i)->name));
+    }
+    Diag *error = error_slot(parser);
+    diag_set(parser->arena, error, (Place){0}, "unknown command '%.*s'", STR_ARG(word));
+    arguments_suggest(parser->arena, error, word, &names);
+}
+
+static void take_operand(Parser *parser, Str word) {
+    Invocation *invocation = parser->invocation;
+    const Command *command = invocation->command;
+    if (!command && str_is(word, "help")) {
+        vec_push(parser->arena, &invocation->values[OPTION_HELP], word);
+    } else if (!command) {
+        take_command(parser, word);
+    } else if (command->operand) {
+        vec_push(parser->arena, &invocation->operands, word);
+    } else {
+        Diag *error = error_slot(parser);
+        diag_set(parser->arena, error, (Place){0}, "unexpected argument '%.*s'", STR_ARG(word));
+        diag_hint(parser->arena, error, "%sSee `downwind %s --help`.",
+                  commands_takes(command, OPTION_BASE) ? "A revision goes after --base or --head. "
+                                                       : "",
+                  command->name);
+    }
+}
+
+/* OPTION_COUNT if there is none. `flag` is "--name" or "-n". */
+static OptionId find_option(Parser *parser, Str flag) {
+    StrVec known = {0};
+    for (OptionId id = 0; id < OPTION_COUNT; id++) {
+        const Option *option = commands_option(id);
+        Str long_form = str_concat(parser->arena, STR("--"), str_from(option->name));
+        if (str_eq(flag, long_form) || (flag.len == 2 && flag.ptr[1] == option->letter))
+            return id;
+        if (!parser->invocation->command || commands_takes(parser->invocation->command, id))
+            vec_push(parser->arena, &known, long_form);
+    }
+    Diag *error = error_slot(parser);
+    diag_set(parser->arena, error, (Place){0}, "unknown option '%.*s'", STR_ARG(flag));
+    arguments_suggest(parser->arena, error, flag, &known);
+    return OPTION_COUNT;
+}
+
+static bool value_follows(const Parser *parser) {
+    return parser->next < parser->words->len && !is_option(parser->words->items[parser->next]);
+}
+
+static void take_option(Parser *parser, Str word) {
+    bool is_long = str_starts_with(word, STR("--"));
+    Str value = is_long ? word : str_slice(word, 2, word.len);
+    Str flag = is_long ? str_take_until(&value, '=') : str_slice(word, 0, 2);
+    bool has_value = flag.len < word.len;
+    OptionId id = find_option(parser, flag);
+    if (id == OPTION_COUNT)
+        return;
+
+    const Option *option = commands_option(id);
+    if (option->value && !has_value && value_follows(parser))
+        value = parser->words->items[parser->next++];
+    /* An empty value is an unset variable in some script, and to ignore it would hide that. */
+    if (option->value ? str_trim(value).len == 0 : has_value) {
+        diag_set(parser->arena, error_slot(parser), (Place){0}, "--%s %s%s", option->name,
+                 option->value ? "needs a value: " : "takes no value",
+                 option->value ? option->value : "");
+        return;
+    }
+    StrVec *values = parser->invocation->values;
+    if (id == OPTION_JSON)
+        vec_push(parser->arena, &values[OPTION_FORMAT], STR("json"));
+    vec_push(parser->arena, &values[id], value);
+    while (option->takes_many && parser->invocation->command && value_follows(parser))
+        vec_push(parser->arena, &values[id], parser->words->items[parser->next++]);
+}
+
+static const char *variable_name(Arena *out, const Option *option) {
+    Buf name = {out};
+    buf_add_c(&name, "DOWNWIND_");
+    for (const char *c = option->name; *c; c++)
+        buf_add_char(&name, (char)(*c == '-' ? '_' : ascii_upper(*c)));
+    return str_to_c(out, buf_str(&name));
+}
+
+static void read_environment(Parser *parser) {
+    Invocation *invocation = parser->invocation;
+    for (OptionId id = 0; id < OPTION_COUNT; id++) {
+        if (id == OPTION_HELP || id == OPTION_VERSION || invocation_has(invocation, id) ||
+            !commands_takes(invocation->command, id))
+            continue;
+        const Option *option = commands_option(id);
+        Str value = str_from(getenv(variable_name(parser->arena, option)));
+        bool is_off = !option->value && (str_is(value, "0") || str_eq_nocase(value, STR("false")));
+        if (value.len == 0 || is_off)
+            continue;
+        vec_push(parser->arena, &invocation->values[id], value);
+        if (id == OPTION_JSON && !invocation_has(invocation, OPTION_FORMAT))
+            vec_push(parser->arena, &invocation->values[OPTION_FORMAT], STR("json"));
+    }
+}
+
+static void check_option(Parser *parser, OptionId id) {
+    const Command *command = parser->invocation->command;
+    const char *name = commands_option(id)->name;
+    Str value = invocation_value(parser->invocation, id);
+    StrVec choices = split(parser->arena, str_from(commands_choices(command, id)), '|');
+    Diag *error = error_slot(parser);
+    if (!commands_takes(command, id)) {
+        diag_set(parser->arena, error, (Place){0}, "%s has no option --%s", command->name, name);
+        diag_hint(parser->arena, error, "See `downwind %s --help`.", command->name);
+    } else if (choices.len > 0 && !strvec_contains(&choices, value)) {
+        diag_set(parser->arena, error, (Place){0}, "--%s cannot be '%.*s'", name, STR_ARG(value));
+        arguments_suggest(parser->arena, error, value, &choices);
+    }
+}
+
+static Format format_named(Str name) {
+    static const char *const names[] = {
+        [FORMAT_TEXT] = "text",
+        [FORMAT_MARKDOWN] = "markdown",
+        [FORMAT_JSON] = "json",
+        [FORMAT_SELECTOR] = "selector",
+    };
+    for (size_t i = 0; i < COUNTOF(names); i++)
+        if (str_is(name, names[i]))
+            return (Format)i;
+    return FORMAT_TEXT;
+}
+
+static void start_pool(Parser *parser) {
+    Str text = invocation_value(parser->invocation, OPTION_THREADS);
+    int64_t threads = 0;
+    if (text.len > 0 && (!str_to_int(text, &threads) || threads < 1))
+        diag_set(parser->arena, error_slot(parser), (Place){0},
+                 "--threads needs a whole number from 1 up, not '%.*s'", STR_ARG(text));
+    else
+        parser->invocation->pool = pool_new(parser->arena, (size_t)threads);
+}
+
+bool arguments_parse(Invocation *invocation, const StrVec *words) {
+    Parser parser = {invocation, invocation->arena, words};
+    bool options_ended = false;
+    while (parser.next < words->len) {
+        Str word = words->items[parser.next++];
+        if (options_ended || !is_option(word))
+            take_operand(&parser, word);
+        else if (str_is(word, "--"))
+            options_ended = true;
+        else
+            take_option(&parser, word);
+    }
+    read_environment(&parser);
+    for (OptionId id = 0; invocation->command && id < OPTION_COUNT; id++)
+        if (invocation_has(invocation, id))
+            check_option(&parser, id);
+    invocation->format = format_named(invocation_value(invocation, OPTION_FORMAT));
+    start_pool(&parser);
+    return !diag_failed(&invocation->error);
+}

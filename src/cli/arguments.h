@@ -1,0 +1,11 @@
+/* arguments.h - read the command line and the DOWNWIND_* variables. */
+#pragma once
+
+#include "cli/invocation.h"
+
+/* Fills in the command, which may stay NULL, the values, the operands, the format and the pool.
+ * After an error it still reads on, so that the error is reported in the format that was asked. */
+bool arguments_parse(Invocation *invocation, const StrVec *words);
+
+/* Adds "Did you mean ...?" to `diag`, or else the list of `known` names. Returns false. */
+bool arguments_suggest(Arena *out, Diag *diag, Str typed, const StrVec *known);

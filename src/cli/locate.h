@@ -1,0 +1,17 @@
+/* locate.h - find the projects that a command is about. */
+#pragma once
+
+#include "repo/file_tree.h"
+
+#define DBT_PROJECT_FILE "dbt_project.yml"
+
+/* Whether the folder has a dbt_project.yml or a downwind.yml. */
+bool locate_is_marked(Arena *scratch, FileTree *files, Str folder);
+
+/* The folders of the projects, sorted: `start`, or if `may_climb` the nearest project above it, or
+ * else the dbt projects below it. Packages and projects inside projects are left out. */
+StrVec locate_projects(Arena *out, FileTree *files, Str start, bool may_climb);
+
+/* Outside git, the nearest folder at or above `start` that is marked, or else `start`. Both are
+ * absolute paths on disk. */
+Str locate_root_on_disk(Arena *out, Str start);

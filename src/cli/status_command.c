@@ -1,0 +1,33 @@
+#include "cli/commands.h"
+#include "cli/workspace.h"
+#include "report/status_report.h"
+
+static bool add_project(Workspace *workspace, Str directory, StatusReport *report) {
+    Invocation *invocation = workspace->invocation;
+    const Project *project = workspace_load(workspace, directory);
+    if (!project)
+        return workspace_refuse(workspace, directory, &report->refusals);
+    Graph *graph = graph_new(invocation->arena, invocation->pool, project);
+    ResourceVec selected;
+    if (!workspace_analyse(workspace, graph, &selected))
+        return false;
+    status_report_add(invocation->arena, report, graph, &selected);
+    return true;
+}
+
+Outcome status_command_run(Invocation *invocation) {
+    Workspace workspace;
+    StatusReport report = {0};
+    if (!workspace_open(invocation, &workspace))
+        return OUTCOME_FAILED;
+    for (size_t i = 0; i < workspace.directories.len; i++)
+        if (!add_project(&workspace, workspace.directories.items[i], &report))
+            return OUTCOME_FAILED;
+    report.warnings = workspace.warnings;
+
+    if (invocation_wants_json(invocation))
+        status_report_json(&report, &invocation->json);
+    if (invocation_wants_document(invocation))
+        status_report_document(&report, &invocation->document);
+    return invocation_described(invocation, report.refusals.len + report.warnings.len);
+}

@@ -1,0 +1,41 @@
+/* workspace.h - from options to revisions and loaded projects, the same way for every command.
+ *
+ * Invariant: the revision under review never decides which environment variables it may read.
+ * Errors go to the invocation. */
+#pragma once
+
+#include "cli/invocation.h"
+#include "graph/graph.h"
+#include "repo/repo.h"
+
+typedef struct {
+    Invocation *invocation;
+    Repo *repo;          /* NULL for a folder outside git */
+    Revision head, base; /* `base` is only set by workspace_open_pair */
+    StrVec directories;  /* of the projects, from the root; at least one */
+    DiagVec warnings;    /* about the settings and the projects loaded so far, each said once */
+    FileTree *trusted;   /* whose downwind.yml may list `env`; NULL until it is needed */
+} Workspace;
+
+/* For a command that looks at one revision, and needs no git unless --head is given. */
+bool workspace_open(Invocation *invocation, Workspace *workspace);
+/* For one that compares two. */
+bool workspace_open_pair(Invocation *invocation, Workspace *workspace);
+
+/* The project at the head. NULL on an error. */
+const Project *workspace_load(Workspace *workspace, Str directory);
+/* The same project at the base, where it was in `directory`. It is empty if it is new. */
+const Project *workspace_load_base(Workspace *workspace, Str directory, const Project *head);
+/* If there are several, the error says that `what` needs one, and lists them. */
+bool workspace_has_one_project(Workspace *workspace, const char *what);
+/* For a command that works on one project. */
+const Project *workspace_load_only(Workspace *workspace);
+
+/* Among several projects, one that does not load is a refusal and the rest go on. This turns the
+ * invocation's error into one, or returns false if the project is the only one. */
+bool workspace_refuse(Workspace *workspace, Str directory, RefusalVec *refusals);
+
+/* The words of --select and the operands. False if there are some, and several projects. */
+bool workspace_selectors(Workspace *workspace, StrVec *selectors);
+/* What those select, or every resource if there are none. The models among them are analysed. */
+bool workspace_analyse(Workspace *workspace, Graph *graph, ResourceVec *selected);

@@ -1,0 +1,190 @@
+#include "report/common.h"
+
+enum { FORMAT_VERSION = 1, CAUSES_SHOWN = 40 };
+
+static const struct {
+    const char *id, *noun;
+} kinds[] = {
+    [RESOURCE_MODEL] = {"model", "model"},
+    [RESOURCE_SEED] = {"seed", "seed"},
+    [RESOURCE_SNAPSHOT] = {"snapshot", "snapshot"},
+    [RESOURCE_SOURCE] = {"source", "source"},
+    [RESOURCE_TABLE] = {"table", "table"},
+    [RESOURCE_DATA_TEST] = {"data_test", "data test"},
+    [RESOURCE_UNIT_TEST] = {"unit_test", "unit test"},
+    [RESOURCE_EXPOSURE] = {"exposure", "exposure"},
+    [RESOURCE_SCRIPT] = {"script", "script"},
+};
+
+_Static_assert(COUNTOF(kinds) == RESOURCE_SCRIPT + 1, "each kind has its words");
+
+const char *report_kind_id(ResourceKind kind) {
+    return kinds[kind].id;
+}
+
+const char *report_kind_noun(ResourceKind kind) {
+    return kinds[kind].noun;
+}
+
+StrVec report_names(Arena *out, const ResourceVec *resources) {
+    StrVec names = {0};
+    for (size_t i = 0; i < resources->len; i++)
+        vec_push(out, &names, resources->items[i]->name);
+    return names;
+}
+
+Str report_sentence(Arena *out, const StrVec *parts) {
+    Buf text = {out};
+    for (size_t i = 0; i < parts->len; i++) {
+        if (i > 0)
+            buf_add_c(&text, i + 1 == parts->len ? " and " : ", ");
+        buf_add(&text, parts->items[i]);
+    }
+    return buf_str(&text);
+}
+
+typedef struct {
+    const Diag *first;
+    StrVec subjects;
+    size_t order;
+} Cause;
+
+static int commonest_first(const void *a, const void *b) {
+    const Cause *one = a;
+    const Cause *other = b;
+    if (one->subjects.len != other->subjects.len)
+        return one->subjects.len > other->subjects.len ? -1 : 1;
+    return one->order < other->order ? -1 : 1;
+}
+
+static void add_cause(Document *document, const Cause *cause, Map *hints_given) {
+    Arena *arena = document->arena;
+    const Diag *why = cause->first;
+    document_labelled(document, BLOCK_ITEM, STYLE_WARNING, "refused");
+    document_names(document, &cause->subjects, REPORT_NAMES_SHOWN);
+    document_say(document, STYLE_PLAIN, ": %.*s", STR_ARG(why->message));
+
+    Str place = place_format(arena, why->place);
+    if (place.len > 0 && !str_eq(place, cause->subjects.items[0])) {
+        document_block(document, BLOCK_DETAIL);
+        document_say(document, STYLE_FAINT, "%s %.*s", cause->subjects.len > 1 ? "first at" : "at",
+                     STR_ARG(place));
+    }
+    if (why->hint.len > 0 && map_add(arena, hints_given, why->hint)) {
+        document_block(document, BLOCK_DETAIL);
+        document_add(document, STYLE_PLAIN, why->hint);
+    }
+}
+
+void report_add_refusals(Document *document, const RefusalVec *refusals) {
+    Arena *arena = document->arena;
+    if (refusals->len == 0)
+        return;
+    Map messages = {0};
+    VEC(Cause) causes = {0};
+    for (size_t i = 0; i < refusals->len; i++) {
+        const Refusal *refusal = &refusals->items[i];
+        const MapEntry *entry = map_entry(arena, &messages, refusal->why.message);
+        size_t order = (size_t)(entry - messages.entries.items);
+        if (order >= causes.len)
+            vec_push(arena, &causes, (Cause){&refusal->why, .order = order});
+        Str subject =
+            refusal->node.len > 0 ? refusal->node : place_format(arena, refusal->why.place);
+        StrVec *subjects = &causes.items[order].subjects;
+        if (subjects->len == 0 || !str_eq(vec_last(subjects), subject))
+            vec_push(arena, subjects, subject);
+    }
+    vec_sort(&causes, commonest_first);
+
+    document_section(document, false);
+    document_say(document, STYLE_WARNING, "Not understood");
+    Map hints_given = {0};
+    for (size_t i = 0; i < causes.len && i < CAUSES_SHOWN; i++)
+        add_cause(document, &causes.items[i], &hints_given);
+    if (causes.len > CAUSES_SHOWN) {
+        Str rest = document_count(arena, causes.len - CAUSES_SHOWN, "more cause");
+        document_block(document, BLOCK_ITEM);
+        document_say(document, STYLE_FAINT, "and %.*s, which --json lists", STR_ARG(rest));
+    }
+}
+
+void report_add_warnings(Document *document, const DiagVec *warnings) {
+    for (size_t i = 0; i < warnings->len; i++) {
+        const Diag *warning = &warnings->items[i];
+        Str place = place_format(document->arena, warning->place);
+        document_labelled(document, BLOCK_ITEM, STYLE_WARNING, "warning");
+        document_say(document, STYLE_PLAIN, "%.*s%s%.*s", STR_ARG(place), place.len ? ": " : "",
+                     STR_ARG(warning->message));
+        if (warning->hint.len > 0) {
+            document_block(document, BLOCK_DETAIL);
+            document_add(document, STYLE_PLAIN, warning->hint);
+        }
+    }
+}
+
+void report_add_dialect(Document *document, const Project *project) {
+    const char *name = project->dialect->name;
+    Str origin = project->dialect_origin;
+    document_say(document, STYLE_PLAIN, "%s", name);
+    if (project->dialect_assumed)
+        document_say(document, STYLE_WARNING, ", assumed");
+    if (origin.len > 0)
+        document_say(document, STYLE_FAINT, " (%.*s)", STR_ARG(origin));
+    if (project->dialect_assumed)
+        document_say(document, STYLE_PLAIN, ". Set it with --dialect, or in downwind.yml.");
+}
+
+void report_json_begin(JsonWriter *json) {
+    json_begin_object(json, NULL);
+    json_int(json, "format_version", FORMAT_VERSION);
+}
+
+void report_json_place(JsonWriter *json, Place place) {
+    json_string_or_null(json, "path", place.path);
+    if (place.line > 0)
+        json_int(json, "line", place.line);
+    else
+        json_null(json, "line");
+}
+
+void report_json_resource(JsonWriter *json, const Resource *resource) {
+    json_string(json, "name", resource->name);
+    json_string(json, "id", resource->id);
+    json_string(json, "kind", str_from(report_kind_id(resource->kind)));
+    json_string_or_null(json, "path", resource->place.path);
+}
+
+void report_json_project(JsonWriter *json, const Project *project) {
+    json_string(json, "name", project->name);
+    json_string(json, "kind", project->kind == PROJECT_DBT ? STR("dbt") : STR("sql"));
+    json_string(json, "directory", project->directory.len > 0 ? project->directory : STR("."));
+    json_string(json, "dialect", str_from(project->dialect->name));
+    json_bool(json, "dialect_assumed", project->dialect_assumed);
+    json_string_or_null(json, "target", project->target);
+}
+
+void report_json_refusals(JsonWriter *json, const RefusalVec *refusals) {
+    json_begin_list(json, "refusals");
+    for (size_t i = 0; i < refusals->len; i++) {
+        const Refusal *refusal = &refusals->items[i];
+        json_begin_object(json, NULL);
+        json_string_or_null(json, "node", refusal->node);
+        report_json_place(json, refusal->why.place);
+        json_string(json, "reason", refusal->why.message);
+        json_string_or_null(json, "hint", refusal->why.hint);
+        json_end_object(json);
+    }
+    json_end_list(json);
+}
+
+void report_json_warnings(JsonWriter *json, const DiagVec *warnings) {
+    json_begin_list(json, "warnings");
+    for (size_t i = 0; i < warnings->len; i++) {
+        json_begin_object(json, NULL);
+        report_json_place(json, warnings->items[i].place);
+        json_string(json, "message", warnings->items[i].message);
+        json_string_or_null(json, "hint", warnings->items[i].hint);
+        json_end_object(json);
+    }
+    json_end_list(json);
+}

@@ -1,0 +1,34 @@
+/* common.h - the parts that several reports have: words, refusals, warnings and projects. */
+#pragma once
+
+#include "base/json.h"
+#include "project/project.h"
+#include "report/document.h"
+
+/* Names that a line of a report lists before it counts the rest. */
+enum { REPORT_NAMES_SHOWN = 8 };
+
+/* As JSON has it: "model", "data_test". */
+const char *report_kind_id(ResourceKind kind);
+/* For people: "model", "data test". */
+const char *report_kind_noun(ResourceKind kind);
+StrVec report_names(Arena *out, const ResourceVec *resources);
+/* "a, b and c". */
+Str report_sentence(Arena *out, const StrVec *parts);
+
+/* Adds a section that gives each cause once, with all that it concerns. Nothing if there is none.
+ */
+void report_add_refusals(Document *document, const RefusalVec *refusals);
+/* Adds an item for each. */
+void report_add_warnings(Document *document, const DiagVec *warnings);
+/* Adds the dialect and where it came from to the latest block. */
+void report_add_dialect(Document *document, const Project *project);
+
+/* Opens a document's object, with its format version. */
+void report_json_begin(JsonWriter *json);
+/* These write members of the open object. */
+void report_json_place(JsonWriter *json, Place place);
+void report_json_resource(JsonWriter *json, const Resource *resource);
+void report_json_project(JsonWriter *json, const Project *project);
+void report_json_refusals(JsonWriter *json, const RefusalVec *refusals);
+void report_json_warnings(JsonWriter *json, const DiagVec *warnings);

@@ -1,0 +1,336 @@
+/* diff_document.c - a diff's report for people: the verdict, what breaks, what changed, what to
+ * run. */
+#include "report/diff_relations.h"
+
+enum { SHORT_ID = 8, ITEMS_SHOWN = 20, REASONS_SHOWN = 12, LONGEST_COMMAND = 3000 };
+
+static void add_rest(Document *document, size_t total, size_t shown) {
+    if (total <= shown)
+        return;
+    Str rest = document_count(document->arena, total - shown, "");
+    document_block(document, BLOCK_ITEM);
+    document_say(document, STYLE_FAINT, "and %.*s more, which --json lists", STR_ARG(rest));
+}
+
+/* ---- The head of the report ---- */
+
+static void add_revision(Document *document, const Revision *revision) {
+    Str id = str_slice(revision->commit, 0, SHORT_ID);
+    bool is_id = revision->name.len >= 4 && str_starts_with(revision->commit, revision->name);
+    if (revision->kind == REVISION_WORKING_TREE) {
+        document_say(document, STYLE_PLAIN, "the working tree");
+        return;
+    }
+    if (revision->kind == REVISION_MERGE_BASE)
+        document_say(document, STYLE_PLAIN, "its merge base with ");
+    else if (revision->kind == REVISION_DATE)
+        document_say(document, STYLE_PLAIN, "the last commit before ");
+    document_add(document, STYLE_NAME, is_id ? id : revision->name);
+    if (!is_id)
+        document_say(document, STYLE_FAINT, " (%.*s)", STR_ARG(id));
+}
+
+static void push_count(Arena *arena, StrVec *phrases, size_t count, const char *noun,
+                       const char *after) {
+    if (count > 0)
+        vec_push(arena, phrases,
+                 str_concat(arena, document_count(arena, count, noun), str_from(after)));
+}
+
+static void add_headline(Document *document, const DiffReport *report, const DiffSummary *summary) {
+    Arena *arena = document->arena;
+    StrVec findings = {0};
+    push_count(arena, &findings, summary->broken, "broken reader", "");
+    push_count(arena, &findings, summary->breaking, "breaking change", "");
+    push_count(arena, &findings, report->refusals.len, "refusal", "");
+    if (findings.len > 0)
+        document_add(document, summary->broken > 0 ? STYLE_BAD : STYLE_WARNING,
+                     report_sentence(arena, &findings));
+    else if (summary->added + summary->meaning_changed + summary->indeterminate > 0)
+        document_say(document, STYLE_GOOD, "No breaking change");
+    else
+        document_say(document, STYLE_GOOD, "No change to the data");
+}
+
+static void add_counts(Document *document, const DiffSummary *summary) {
+    Arena *arena = document->arena;
+    StrVec counts = {0};
+    push_count(arena, &counts, summary->removed, "relation", " removed");
+    push_count(arena, &counts, summary->added, "relation", " added");
+    push_count(arena, &counts, summary->rows_changed, "relation", " with new row logic");
+    push_count(arena, &counts, summary->columns_removed, "column", " removed");
+    push_count(arena, &counts, summary->columns_changed, "column", " changed");
+    push_count(arena, &counts, summary->columns_added, "column", " added");
+    push_count(arena, &counts, summary->indeterminate, "relation", " indeterminate");
+    push_count(arena, &counts, summary->equivalent, "relation", " proved the same");
+    if (counts.len > 0) {
+        Str sentence = report_sentence(arena, &counts);
+        document_block(document, BLOCK_PARAGRAPH);
+        document_say(document, STYLE_PLAIN, "%.*s.", STR_ARG(sentence));
+    }
+}
+
+static void add_opening(Document *document, const DiffReport *report) {
+    DiffSummary summary = diff_report_summary(document->arena, report);
+    Str files = document_count(document->arena, report->files_changed, "file");
+    document_section(document, true);
+    add_headline(document, report, &summary);
+    document_block(document, BLOCK_PARAGRAPH);
+    document_say(document, STYLE_PLAIN, "Compared ");
+    add_revision(document, &report->head);
+    document_say(document, STYLE_PLAIN, " against ");
+    add_revision(document, &report->base);
+    document_say(document, STYLE_PLAIN, ": %.*s changed.", STR_ARG(files));
+    add_counts(document, &summary);
+
+    Map assumed = {0};
+    for (size_t i = 0; i < report->diffs.len; i++) {
+        const Project *project = report->diffs.items[i]->head;
+        if (project->dialect_assumed &&
+            map_add(document->arena, &assumed, str_from(project->dialect->name))) {
+            document_labelled(document, BLOCK_ITEM, STYLE_WARNING, "dialect");
+            report_add_dialect(document, project);
+        }
+    }
+    report_add_warnings(document, &report->warnings);
+}
+
+/* ---- One project ---- */
+
+static void add_broken(Document *document, const Diff *diff) {
+    Arena *arena = document->arena;
+    if (diff->broken.len == 0)
+        return;
+    document_section(document, false);
+    document_say(document, STYLE_BAD, "Will fail");
+    for (size_t i = 0; i < diff->broken.len && i < ITEMS_SHOWN; i++) {
+        const Broken *broken = &diff->broken.items[i];
+        Str gone = str_format(arena, "%.*s%s%.*s", STR_ARG(broken->relation->name),
+                              broken->column.len > 0 ? "." : "", STR_ARG(broken->column));
+        Str place =
+            place_format(arena, broken->place.path.len ? broken->place : broken->reader->place);
+        document_labelled(document, BLOCK_ITEM, STYLE_BAD, "broken");
+        if (broken->reader->kind != RESOURCE_MODEL)
+            document_say(document, STYLE_PLAIN, "%s ", report_kind_noun(broken->reader->kind));
+        document_add(document, STYLE_NAME, broken->reader->name);
+        document_say(document, STYLE_PLAIN, " still reads ");
+        document_add(document, STYLE_NAME, gone);
+        document_say(document, STYLE_PLAIN, ", which is gone");
+        document_say(document, STYLE_FAINT, " (%.*s)", STR_ARG(place));
+    }
+    add_rest(document, diff->broken.len, ITEMS_SHOWN);
+}
+
+/* Adds `name` to the list of names under `key`. */
+static void file_under(Arena *arena, Map *lists, Str key, Str name) {
+    MapEntry *entry = map_entry(arena, lists, key);
+    if (!entry->value)
+        entry->value = NEW(arena, StrVec);
+    vec_push(arena, (StrVec *)entry->value, name);
+}
+
+/* An item for each list of names, followed by its key. */
+static void add_filed(Document *document, const Map *lists, size_t most) {
+    for (size_t i = 0; i < lists->entries.len && i < most; i++) {
+        const MapEntry *entry = &lists->entries.items[i];
+        document_block(document, BLOCK_ITEM);
+        document_names(document, entry->value, REPORT_NAMES_SHOWN);
+        if (entry->key.len > 0)
+            document_say(document, STYLE_FAINT, ": %.*s", STR_ARG(entry->key));
+    }
+    size_t hidden = 0;
+    for (size_t i = most; i < lists->entries.len; i++)
+        hidden += ((const StrVec *)lists->entries.items[i].value)->len;
+    add_rest(document, hidden, 0);
+}
+
+static Str quiet_remark(Arena *out, const RelationDiff *relation) {
+    StrVec remarks = {0};
+    if (relation->proved_with.len > 0)
+        vec_push(
+            out, &remarks,
+            str_concat(out, STR("together with "), report_sentence(out, &relation->proved_with)));
+    for (size_t i = 0; i < relation->notes.len; i++)
+        vec_push(out, &remarks, relation->notes.items[i]);
+    return strvec_join(out, &remarks, STR("; "));
+}
+
+static void add_quiet(Document *document, const Diff *diff) {
+    Arena *arena = document->arena;
+    Map by_remark = {0};
+    for (size_t i = 0; i < diff->relations.len; i++) {
+        const RelationDiff *relation = &diff->relations.items[i];
+        if (diff_relations_is_quiet(relation))
+            file_under(arena, &by_remark, quiet_remark(arena, relation),
+                       diff_report_resource(relation)->name);
+    }
+    if (by_remark.entries.len == 0)
+        return;
+    document_section(document, false);
+    document_say(document, STYLE_GOOD, "Proved to give the same data");
+    add_filed(document, &by_remark, REASONS_SHOWN);
+}
+
+static void add_listed(Document *document, Style style, const char *label, const char *noun,
+                       const StrVec *names) {
+    if (names->len == 0)
+        return;
+    document_labelled(document, BLOCK_ITEM, style, label);
+    document_say(document, STYLE_PLAIN, "%s%s ", noun, names->len == 1 ? "" : "s");
+    document_names(document, names, REPORT_NAMES_SHOWN);
+}
+
+static void add_resource_changes(Document *document, const char *noun,
+                                 const ResourceChanges *changes) {
+    StrVec removed = report_names(document->arena, &changes->removed);
+    StrVec modified = report_names(document->arena, &changes->modified);
+    StrVec added = report_names(document->arena, &changes->added);
+    add_listed(document, STYLE_BAD, "removed", noun, &removed);
+    add_listed(document, STYLE_WARNING, "changed", noun, &modified);
+    add_listed(document, STYLE_GOOD, "added", noun, &added);
+}
+
+static void add_other_changes(Document *document, const Diff *diff) {
+    Arena *arena = document->arena;
+    document_section(document, false);
+    document_say(document, STYLE_PLAIN, "Also");
+    add_resource_changes(document, "test", &diff->tests);
+    add_resource_changes(document, "source", &diff->sources);
+    add_resource_changes(document, "exposure", &diff->exposures);
+
+    StrVec described = {0};
+    for (size_t i = 0; i < diff->descriptions.len; i++) {
+        const DescriptionDiff *description = &diff->descriptions.items[i];
+        vec_push(arena, &described,
+                 str_format(arena, "%.*s%s%.*s", STR_ARG(description->resource->name),
+                            description->column.len > 0 ? "." : "", STR_ARG(description->column)));
+    }
+    add_listed(document, STYLE_FAINT, "changed", "the description", &described);
+    for (size_t i = 0; i < diff->notes.len && i < ITEMS_SHOWN; i++) {
+        document_labelled(document, BLOCK_ITEM, STYLE_FAINT, "note");
+        document_add(document, STYLE_PLAIN, diff->notes.items[i]);
+    }
+    add_rest(document, diff->notes.len, ITEMS_SHOWN);
+    if (vec_last(&document->sections).blocks.len == 1)
+        document->sections.len--;
+}
+
+/* ---- What to run ---- */
+
+static Str shell_word(Arena *out, Str word) {
+    bool is_plain = true;
+    for (size_t i = 0; i < word.len; i++) {
+        char c = word.ptr[i];
+        is_plain &= ascii_is_letter(c) || ascii_is_digit(c) || strchr("_.,:/+@-", c);
+    }
+    if (is_plain)
+        return word;
+    Buf quoted = {out};
+    buf_add_char(&quoted, '\'');
+    for (size_t i = 0; i < word.len; i++)
+        buf_add(&quoted, word.ptr[i] == '\'' ? STR("'\\''") : str_slice(word, i, i + 1));
+    buf_add_char(&quoted, '\'');
+    return buf_str(&quoted);
+}
+
+static void add_command(Document *document, const DiffReport *report, const Diff *diff) {
+    Arena *arena = document->arena;
+    StrVec words = {0};
+    for (size_t i = 0; i < diff->rebuild.selectors.len; i++)
+        vec_push(arena, &words, shell_word(arena, diff->rebuild.selectors.items[i]));
+    Str selection = strvec_join(arena, &words, STR(" "));
+    if (selection.len > LONGEST_COMMAND) {
+        Str base = str_slice(report->base.commit, 0, (size_t)2 * SHORT_ID);
+        Str head = report->head.kind == REVISION_WORKING_TREE
+                       ? (Str){0}
+                       : str_slice(report->head.commit, 0, (size_t)2 * SHORT_ID);
+        selection = str_format(arena, "\"$(downwind diff --base %.*s%s%.*s --format selector)\"",
+                               STR_ARG(base), head.len > 0 ? " --head " : "", STR_ARG(head));
+    }
+    document_block(document, BLOCK_COMMAND);
+    document_say(document, STYLE_PLAIN, "dbt build --select %.*s", STR_ARG(selection));
+}
+
+static size_t count_buildable(const Project *project) {
+    size_t count = 0;
+    for (size_t i = 0; i < project->resources.len; i++) {
+        ResourceKind kind = project->resources.items[i]->kind;
+        count += kind == RESOURCE_MODEL || kind == RESOURCE_SEED || kind == RESOURCE_SNAPSHOT;
+    }
+    return count;
+}
+
+static void add_rebuild_heading(Document *document, const Diff *diff) {
+    Arena *arena = document->arena;
+    const Rebuild *rebuild = &diff->rebuild;
+    Str count = document_count(arena, rebuild->entries.len, "");
+    Str total = document_count(arena, count_buildable(diff->head), "relation");
+    Str tests = document_count(arena, rebuild->tests.len, "test");
+    Str by_state = document_count(arena, rebuild->state_modified.len, "");
+    document_section(document, true);
+    if (rebuild->entries.len > 0)
+        document_say(document, STYLE_PLAIN, "Rebuild %.*s of %.*s", STR_ARG(count), STR_ARG(total));
+    else
+        document_say(document, STYLE_PLAIN, "Nothing to rebuild");
+    if (rebuild->tests.len > 0)
+        document_say(document, STYLE_PLAIN, ", %s run %.*s", rebuild->entries.len ? "and" : "but",
+                     STR_ARG(tests));
+    if (diff->head->kind == PROJECT_DBT && rebuild->entries.len + rebuild->state_modified.len > 0)
+        document_say(document, STYLE_FAINT, "  (state:modified+ would build %.*s)",
+                     STR_ARG(by_state));
+}
+
+static void add_rebuild(Document *document, const DiffReport *report, const Diff *diff) {
+    Arena *arena = document->arena;
+    const Rebuild *rebuild = &diff->rebuild;
+    Map by_reason = {0};
+    StrVec stale = {0};
+    for (size_t i = 0; i < rebuild->entries.len; i++) {
+        const RebuildEntry *entry = &rebuild->entries.items[i];
+        file_under(arena, &by_reason, entry->reason, entry->resource->name);
+        if (entry->full_refresh)
+            vec_push(arena, &stale, entry->resource->name);
+    }
+    add_rebuild_heading(document, diff);
+    add_filed(document, &by_reason, REASONS_SHOWN);
+    if (stale.len > 0) {
+        document_labelled(document, BLOCK_ITEM, STYLE_WARNING, "refresh");
+        document_names(document, &stale, (size_t)3 * REPORT_NAMES_SHOWN);
+        document_say(document, STYLE_PLAIN, " would keep stale rows without --full-refresh");
+    }
+    if (diff->head->kind == PROJECT_DBT && rebuild->selectors.len > 0)
+        add_command(document, report, diff);
+}
+
+static void add_project(Document *document, const DiffReport *report, const Diff *diff) {
+    bool is_one_of_several = report->diffs.len > 1;
+    size_t before = document->sections.len;
+    if (is_one_of_several) {
+        document_section(document, true);
+        document_say(document, STYLE_PLAIN, "Project ");
+        document_add(document, STYLE_NAME, diff->head->name);
+        document_say(document, STYLE_FAINT, "  (%.*s)", STR_ARG(diff->head->directory));
+    }
+    add_broken(document, diff);
+    diff_relations_add(document, diff);
+    add_quiet(document, diff);
+    add_other_changes(document, diff);
+    if (!is_one_of_several)
+        report_add_refusals(document, &report->refusals);
+
+    bool is_untouched = document->sections.len == before + is_one_of_several &&
+                        diff->rebuild.entries.len + diff->rebuild.state_modified.len == 0 &&
+                        diff->rebuild.selectors.len == 0;
+    if (is_untouched)
+        document->sections.len = before;
+    else
+        add_rebuild(document, report, diff);
+}
+
+void diff_report_document(const DiffReport *report, Document *document) {
+    add_opening(document, report);
+    for (size_t i = 0; i < report->diffs.len; i++)
+        add_project(document, report, report->diffs.items[i]);
+    if (report->diffs.len != 1)
+        report_add_refusals(document, &report->refusals);
+}

@@ -1,0 +1,35 @@
+/* diff_report.h - the result of `diff`, for people and for scripts. */
+#pragma once
+
+#include "change/diff.h"
+#include "repo/repo.h"
+#include "report/common.h"
+
+typedef struct {
+    Revision base, head;
+    size_t files_changed;
+    VEC(const Diff *) diffs; /* one for each project */
+    RefusalVec refusals;     /* of them all, and for each project that could not be compared */
+    DiagVec warnings;
+} DiffReport;
+
+typedef struct {
+    size_t added, removed;                             /* relations */
+    size_t meaning_changed, indeterminate, equivalent; /* the modified relations, by verdict */
+    size_t columns_added, columns_removed, columns_changed, rows_changed; /* in the modified ones */
+    size_t breaking; /* rows and columns that are so, and removed relations */
+    size_t broken;   /* distinct readers */
+    size_t rebuilt, state_modified;
+} DiffSummary;
+
+DiffSummary diff_report_summary(Arena *scratch, const DiffReport *report);
+/* The head's resource, or the base's if it was removed. */
+const Resource *diff_report_resource(const RelationDiff *relation);
+
+/* For `dbt build --select`. With nothing to run, it is valid and selects nothing. */
+Str diff_report_selector(Arena *out, const Diff *diff);
+/* The same for the whole report. Empty if several projects have something to run. */
+Str diff_report_only_selector(Arena *out, const DiffReport *report);
+
+void diff_report_document(const DiffReport *report, Document *document);
+void diff_report_json(const DiffReport *report, JsonWriter *json);

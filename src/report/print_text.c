@@ -1,0 +1,139 @@
+/* print_text.c - lay a document out for a terminal. */
+#include "base/text.h"
+#include "report/document.h"
+
+enum { ITEM_INDENT = 2, LABEL_WIDTH = 9, DETAIL_INDENT = ITEM_INDENT + LABEL_WIDTH };
+
+#define RESET "\033[0m"
+
+typedef struct {
+    Buf *out;
+    Terminal terminal;
+    BlockKind kind;
+    size_t indent, column;
+    size_t spaces; /* that come before `word`, unless the line breaks there */
+    RunVec word;   /* may be in several styles */
+} Printer;
+
+static const char *colour_of(Style style, BlockKind kind) {
+    switch (style) {
+    case STYLE_PLAIN:
+        return kind == BLOCK_HEADING ? "\033[1m" : kind == BLOCK_COMMAND ? "\033[36m" : "";
+    case STYLE_NAME:
+        return "\033[1m";
+    case STYLE_FAINT:
+        return "\033[2m";
+    case STYLE_GOOD:
+        return "\033[32m";
+    case STYLE_WARNING:
+        return "\033[33m";
+    case STYLE_BAD:
+        return "\033[31m";
+    case STYLE_EDIT:
+        return kind == BLOCK_OLD_SQL ? "\033[1;4;31m" : "\033[1;4;32m";
+    }
+    return "";
+}
+
+static void put(Printer *printer, Run run) {
+    const char *colour = printer->terminal.colour ? colour_of(run.style, printer->kind) : "";
+    buf_add_c(printer->out, colour);
+    buf_add(printer->out, run.text);
+    if (*colour)
+        buf_add(printer->out, STR(RESET));
+    printer->column += text_width(run.text);
+}
+
+static void pad_to(Printer *printer, size_t column) {
+    if (column > printer->column) {
+        buf_repeat(printer->out, ' ', column - printer->column);
+        printer->column = column;
+    }
+}
+
+static void end_word(Printer *printer) {
+    if (printer->word.len == 0)
+        return;
+    size_t width = 0;
+    for (size_t i = 0; i < printer->word.len; i++)
+        width += text_width(printer->word.items[i].text);
+    /* GitHub Actions would obey a line of its log that starts with "::". */
+    bool may_break = printer->kind != BLOCK_COMMAND && printer->column > printer->indent &&
+                     !str_starts_with(printer->word.items[0].text, STR("::"));
+    if (may_break && printer->column + printer->spaces + width > printer->terminal.width) {
+        buf_add_char(printer->out, '\n');
+        printer->column = printer->spaces = 0;
+    }
+    pad_to(printer,
+           printer->column < printer->indent ? printer->indent : printer->column + printer->spaces);
+    for (size_t i = 0; i < printer->word.len; i++)
+        put(printer, printer->word.items[i]);
+    printer->word.len = printer->spaces = 0;
+}
+
+static void add_words(Printer *printer, Run run) {
+    Arena *arena = printer->out->arena;
+    Str rest = run.text;
+    if (run.style == STYLE_EDIT && !printer->terminal.colour)
+        rest = str_format(arena, EDIT_OPENS "%.*s" EDIT_CLOSES, STR_ARG(rest));
+    while (rest.len > 0) {
+        size_t before = rest.len;
+        Str part = str_take_until(&rest, ' ');
+        if (part.len > 0)
+            vec_push(arena, &printer->word, (Run){run.style, part});
+        if (part.len < before) {
+            end_word(printer);
+            printer->spaces++;
+        }
+    }
+}
+
+/* Where a block's label starts, and where its text does. */
+static void find_columns(const Block *block, size_t *label, size_t *text) {
+    switch (block->kind) {
+    case BLOCK_HEADING:
+    case BLOCK_PARAGRAPH:
+        *label = *text = 0;
+        break;
+    case BLOCK_ITEM:
+        *label = ITEM_INDENT;
+        *text = block->label.text.len > 0 ? DETAIL_INDENT : ITEM_INDENT;
+        break;
+    case BLOCK_DETAIL:
+        *label = *text = DETAIL_INDENT;
+        break;
+    case BLOCK_OLD_SQL:
+    case BLOCK_NEW_SQL:
+        *label = DETAIL_INDENT;
+        *text = DETAIL_INDENT + block->label.text.len + 1;
+        break;
+    case BLOCK_COMMAND:
+        *label = *text = ITEM_INDENT;
+        break;
+    }
+}
+
+static void print_block(const Block *block, Terminal terminal, Buf *out) {
+    Printer printer = {out, terminal, block->kind};
+    size_t label_column = 0;
+    find_columns(block, &label_column, &printer.indent);
+    if (block->label.text.len > 0) {
+        pad_to(&printer, label_column);
+        put(&printer, block->label);
+        printer.spaces = 1;
+    }
+    for (size_t i = 0; i < block->runs.len; i++)
+        add_words(&printer, block->runs.items[i]);
+    end_word(&printer);
+    buf_add_char(out, '\n');
+}
+
+void document_print_text(const Document *document, Terminal terminal, Buf *out) {
+    for (size_t i = 0; i < document->sections.len; i++) {
+        const Section *section = &document->sections.items[i];
+        if (i > 0)
+            buf_add_char(out, '\n');
+        for (size_t j = 0; j < section->blocks.len; j++)
+            print_block(&section->blocks.items[j], terminal, out);
+    }
+}
