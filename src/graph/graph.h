@@ -17,10 +17,25 @@ typedef struct {
     bool reads_anything; /* not understood, so it may depend on any column of any parent */
     /* Empty if it was rendered, parsed and bound. Places are in the user's file. */
     RefusalVec refusals;
+
+    TableVec tables;   /* all that its text names, needed or not, but not itself */
+    TableVec starred;  /* those whose list of columns a star expands */
+    bool reads_itself; /* its own earlier rows, as an incremental model does */
+    bool uneven;       /* a variant has a column that `schema` lacks */
+    bool varies;    /* it draws at random, reads the clock or holds syntax that is not modelled */
+    size_t choices; /* limits, windows and the like, where the engine may break ties freely */
 } Analysis;
 
 Graph *graph_new(Arena *arena, Pool *pool, const Project *project);
+/* The same, for another revision of `similar`'s project. graph_schema takes from there what has
+ * the same SQL over the same columns. */
+Graph *graph_new_like(Arena *arena, Pool *pool, const Project *project, Graph *similar);
 const Project *graph_project(const Graph *graph);
+
+/* Its SQL, or NULL if it has none. Analyses only the ancestors that its template asks about. */
+const Rendering *graph_render(Graph *graph, const Resource *resource, Worker *worker);
+/* The schema that graph_analyse gives, often for less work. */
+const Schema *graph_schema(Graph *graph, const Resource *resource, Worker *worker);
 
 /* Analyses whichever of its ancestors it needs first. The result lives as long as the pool. */
 const Analysis *graph_analyse(Graph *graph, const Resource *resource, Worker *worker);
