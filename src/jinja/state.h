@@ -72,6 +72,7 @@ struct Jinja {
     bool trusts_guesses; /* set while computing a result that will be marked doubtful anyway */
     bool masks;          /* whether jinja_str gives a guess's placeholder */
     Map decisions;       /* by the bytes of a doubt's hash */
+    Map patterns;        /* compiled regular expressions, by flags and text */
 };
 
 /* ---- Limits: each returns false, having stopped the render, when it is passed ---- */
