@@ -18,7 +18,7 @@ typedef struct {
 
 /* What lies downstream of one change. */
 typedef struct {
-    VEC(ReachedColumn) columns;
+    VEC(ReachedColumn) columns; /* empty for a change of rows, which reaches all of them */
     ResourceVec relations, tests, exposures;
 } Reach;
 
@@ -30,6 +30,8 @@ typedef struct {
     ResourceVec breaks; /* readers that still read it, if it was removed */
     Reach reach;
 } ColumnDiff;
+
+typedef VEC(ColumnDiff) ColumnDiffVec;
 
 typedef struct {
     Semantic semantic;
@@ -44,6 +46,8 @@ typedef struct {
     bool changes_data; /* if not, the resource must still run for it to take effect */
 } ConfigDiff;
 
+typedef VEC(ConfigDiff) ConfigDiffVec;
+
 typedef struct {
     const Resource *base, *head; /* one is NULL if it was added or removed */
     Status status;
@@ -52,8 +56,8 @@ typedef struct {
     Str cause;          /* such as "a macro or var" or "the columns of stg_orders" */
     StrVec proved_with; /* the models above it, if it is equivalent only together with them */
     RowsDiff rows;
-    VEC(ColumnDiff) columns;
-    VEC(ConfigDiff) config;
+    ColumnDiffVec columns;
+    ConfigDiffVec config;
     StrVec notes;
 } RelationDiff;
 
@@ -115,6 +119,9 @@ typedef struct {
 typedef struct {
     VEC(FileRename) renames;
     StrVec selectors; /* if any, only these resources' changes are reported */
+    /* The files that differ, or NULL. A file that neither revision can read is reported only if it
+     * may be among them. */
+    const StrVec *changed_paths;
 } DiffOptions;
 
 /* Fails only on a bad selector. */

@@ -140,7 +140,8 @@ static void refuse_variant(Summary *summary, const BoundVariant *bound) {
     refuse(summary, &bound->error);
     for (size_t i = 1; bound->query && i < bound->query->problems.len; i++) {
         Diag why = bound->query->problems.items[i].diag;
-        why.place = binding_place(summary->binding->resource, bound->variant, why.place);
+        why.place = binding_place(summary->binding->resource, bound->variant,
+                                  bound->query->problems.items[i].at);
         refuse(summary, &why);
     }
 }
@@ -154,6 +155,7 @@ const Analysis *binding_analyse(Arena *out, const Binding *binding) {
     analysis->varies = binding->rendering->reads_clock;
     bool is_likeness = diag_failed(&binding->rendering->approximate);
     analysis->reads_anything = is_likeness;
+    analysis->lists_all_tables = true;
 
     Summary summary = {out, NULL, binding, analysis};
     for (size_t i = 0; i < binding->variants.len; i++) {
@@ -167,6 +169,10 @@ const Analysis *binding_analyse(Arena *out, const Binding *binding) {
         if (!diag_failed(&bound->error))
             continue;
         analysis->reads_anything = true;
+        if (!diag_failed(&analysis->flaw))
+            analysis->flaw = diag_copy(out, &bound->error);
+        if (!bound->query && !diag_failed(&bound->variant->error))
+            analysis->lists_all_tables = false;
         /* A dbt model's other variants are guesses at what may never run. */
         if (i == 0 || binding->project->kind == PROJECT_PLAIN ||
             (bound->variant->is_incremental && !diag_failed(&bound->variant->error)))

@@ -32,11 +32,12 @@ const Schema *binding_fixed_schema(const Project *project, const Resource *resou
     return data_bool_or(data_get(contract, "enforced"), false) ? resource->declared : NULL;
 }
 
-Place binding_place(const Resource *resource, const Variant *variant, Place in_sql) {
+Place binding_place(const Resource *resource, const Variant *variant, size_t offset) {
+    Place in_sql = place_at((Str){0}, variant->sql, offset);
     Place place = resource->place;
     if (variant->path.len > 0 && !str_eq(variant->path, place.path))
         place = (Place){variant->path};
-    if (in_sql.line > 0 && variant->line_count > 0) {
+    if (variant->line_count > 0) {
         size_t line = in_sql.line < variant->line_count ? in_sql.line : variant->line_count;
         place = (Place){place.path, variant->lines[line - 1]};
     }
@@ -64,8 +65,10 @@ static const Table *resolve_table(void *context, const Str *parts, size_t count)
     return table;
 }
 
-static const Statement *parse_statement(Arena *out, const Dialect *dialect, Str sql, Diag *error) {
+static const Statement *parse_statement(Arena *out, const Dialect *dialect, Str sql, Diag *error,
+                                        uint32_t *error_at) {
     StatementVec statements = script_parse(out, dialect, sql);
+    *error_at = statements.len > 0 ? statements.items[0].error_at : 0;
     if (statements.len != 1)
         diag_set(out, error, (Place){0}, "expected one statement, found %zu", statements.len);
     else if (statements.items[0].kind == STATEMENT_FAILED)
@@ -83,7 +86,9 @@ const AstQuery *binding_parse_definition(Arena *out, const Project *project,
     Diag ignored = {0};
     if (project->kind == PROJECT_DBT)
         return parser_read_query(out, project->dialect, variant->sql, &ignored, NULL);
-    const Statement *statement = parse_statement(out, project->dialect, variant->sql, &ignored);
+    uint32_t ignored_at = 0;
+    const Statement *statement =
+        parse_statement(out, project->dialect, variant->sql, &ignored, &ignored_at);
     if (!statement || statement->columns.len > 0 || statement->like.len > 0 ||
         statement->options.len > 0 || statement->materialized)
         return NULL;
@@ -92,16 +97,17 @@ const AstQuery *binding_parse_definition(Arena *out, const Project *project,
     return defines ? statement->query : NULL;
 }
 
-static const Query *bind_text(Resolver *resolver, Str sql, Diag *error) {
+static const Query *bind_text(Resolver *resolver, Str sql, Diag *error, uint32_t *error_at) {
     const Project *project = resolver->binding->project;
     Arena *scratch = plan_arena(resolver->plan);
     Catalog catalog = {resolve_table, resolver};
     if (project->kind == PROJECT_PLAIN) {
-        const Statement *statement = parse_statement(scratch, project->dialect, sql, error);
+        const Statement *statement =
+            parse_statement(scratch, project->dialect, sql, error, error_at);
         return statement ? bind_statement(resolver->plan, &catalog, (const void *)statement) : NULL;
     }
-    const AstQuery *syntax = parser_read_query(scratch, project->dialect, sql, error, NULL);
-    return syntax ? bind_query(resolver->plan, &catalog, (const void *)syntax) : NULL;
+    const AstQuery *syntax = parser_read_query(scratch, project->dialect, sql, error, error_at);
+    return syntax ? bind_query(resolver->plan, &catalog, syntax) : NULL;
 }
 
 static BoundVariant bind_variant(Resolver *resolver, const Variant *variant) {
@@ -113,11 +119,14 @@ static BoundVariant bind_variant(Resolver *resolver, const Variant *variant) {
             bound.error.place = resource->place;
         return bound;
     }
-    bound.query = bind_text(resolver, variant->sql, &bound.error);
-    if (bound.query && bound.query->problems.len > 0)
+    uint32_t error_at = 0;
+    bound.query = bind_text(resolver, variant->sql, &bound.error, &error_at);
+    if (bound.query && bound.query->problems.len > 0) {
         bound.error = bound.query->problems.items[0].diag;
+        error_at = bound.query->problems.items[0].at;
+    }
     if (diag_failed(&bound.error))
-        bound.error.place = binding_place(resource, variant, bound.error.place);
+        bound.error.place = binding_place(resource, variant, error_at);
     return bound;
 }
 
@@ -139,7 +148,8 @@ static void add_snapshot_columns(Arena *out, const Binding *binding, Schema *sch
 
 /* The relation's columns, given its first variant. */
 static const Schema *infer_schema(Arena *out, const Binding *binding, const Query *first) {
-    if (!first)
+    /* A statement with a label only adds to a table that is defined elsewhere. */
+    if (!first || binding->rendering->variants.items[0].label.len > 0)
         return schema_unknown();
     const Schema *selected = query_schema(out, first);
     bool is_likeness = diag_failed(&binding->rendering->approximate);

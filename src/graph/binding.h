@@ -40,5 +40,5 @@ const Schema *binding_fixed_schema(const Project *project, const Resource *resou
 /* The variant as a query that could stand in for its relation, or NULL if it is none. */
 const struct AstQuery *binding_parse_definition(Arena *out, const Project *project,
                                                 const Variant *variant);
-/* Where a place in the variant's SQL is in the user's file. */
-Place binding_place(const Resource *resource, const Variant *variant, Place in_sql);
+/* Where a byte of the variant's SQL is in the user's file. */
+Place binding_place(const Resource *resource, const Variant *variant, size_t offset);

@@ -17,6 +17,8 @@ typedef struct {
     bool reads_anything; /* not understood, so it may depend on any column of any parent */
     /* Empty if it was rendered, parsed and bound. Places are in the user's file. */
     RefusalVec refusals;
+    Diag flaw;             /* the first error in any variant, whether or not it is a refusal */
+    bool lists_all_tables; /* every variant that rendered was parsed */
 
     TableVec tables;   /* all that its text names, needed or not, but not itself */
     TableVec starred;  /* those whose list of columns a star expands */

@@ -83,6 +83,8 @@ struct Resource {
     /* Of all that decides it besides SQL and config: a seed's cells, a Python model's code, a
      * generic or unit test's definition with the macros and fixtures that it uses. */
     Hash content;
+    /* For a seed, a hash of the cells of each declared column, in file order. May be NULL. */
+    const Hash *column_contents;
     /* Of all that its hooks, header and custom materialization can reach: macros, vars, doubts. */
     Hash hooks;
     Diag problem; /* why it could not be read, such as a ref to nothing or a cycle */

@@ -1,0 +1,34 @@
+/* contrast.h - one resource's SQL in both revisions, bound side by side and compared.
+ *
+ * Each side is bound against its own revision's columns, so the result says what differs when
+ * both are given the same inputs. */
+#pragma once
+
+#include "change/pair.h"
+
+/* How much of SQL with equal tokens has to be compared all the same. */
+typedef enum {
+    RECHECK_NOTHING,
+    RECHECK_TYPES, /* its inputs differ in types alone */
+    RECHECK_ALL,
+} Recheck;
+
+typedef struct {
+    const Analysis *analyses[SIDE_COUNT]; /* NULL for a side without SQL */
+    bool has_query[SIDE_COUNT];           /* its first variant was rendered and parsed */
+    RowsDiff rows;
+    ColumnDiffVec columns;
+    Diag unknown; /* why SQL that differs could not be compared */
+    /* What the head names in vain. It was compared as if that were still there. */
+    BrokenVec broken;
+} Contrast;
+
+/* The relations in `through`, which may be NULL, are replaced by their SQL. The result is in
+ * `worker->keep`. */
+Contrast contrast_pair(Revisions *revisions, const Pair *pair, Recheck recheck,
+                       const PairVec *through, Worker *worker);
+
+/* Adds the differences between two schemas that `columns` does not have yet. */
+void contrast_schemas(Arena *out, const Schema *base, const Schema *head, ColumnDiffVec *columns);
+/* Adds a change, unless `columns` has one for that key. */
+void contrast_add_column(Arena *out, ColumnDiffVec *columns, ColumnChange change, Str variant);

@@ -1,0 +1,260 @@
+#include "change/settings.h"
+
+#include "base/json.h"
+#include "change/survey.h"
+
+typedef enum {
+    EFFECT_NONE,
+    EFFECT_RUN,      /* same data, but it applies only when the resource runs */
+    EFFECT_RECREATE, /* the same, and only when its table is created */
+    EFFECT_DATA,
+    EFFECT_UNKNOWN, /* SQL that is not analysed */
+} Effect;
+
+typedef struct {
+    const char *keys;
+    Effect effect, if_incremental;
+} Rule;
+
+static const Rule rules[] = {
+    /* The relation's name is compared as resolved, not as configured. */
+    {"alias schema database project dataset catalog target_schema target_database quoting "
+     "enabled",
+     EFFECT_NONE, EFFECT_NONE},
+    {"tags meta docs description group access packages freshness loaded_at_field loaded_at_query "
+     "static_analysis query_tag snowflake_warehouse databricks_compute http_path "
+     "concurrent_batches tmp_relation_type on_configuration_change full_refresh",
+     EFFECT_NONE, EFFECT_NONE},
+    {"grants grant_access_to copy_grants persist_docs labels labels_from_meta resource_tags "
+     "databricks_tags tblproperties table_tag secure bind contract liquid_clustered_by "
+     "auto_liquid_cluster zorder automatic_clustering",
+     EFFECT_RUN, EFFECT_RUN},
+    {"constraints indexes cluster_by clustered_by buckets sort sort_type dist backup transient "
+     "unlogged "
+     "kms_key_name require_partition_filter",
+     EFFECT_RUN, EFFECT_RECREATE},
+    {"partition_by partitioned_by file_format table_format", EFFECT_RUN, EFFECT_DATA},
+    {"on_schema_change", EFFECT_NONE, EFFECT_RUN},
+    {"unique_key incremental_strategy incremental_predicates merge_update_columns "
+     "merge_exclude_columns",
+     EFFECT_NONE, EFFECT_DATA},
+    {"pre-hook post-hook sql_header", EFFECT_UNKNOWN, EFFECT_UNKNOWN},
+};
+
+/* The config that says which old rows an incremental run replaces. */
+static const char *const row_picking_keys[] = {
+    "unique_key",
+    "partition_by",
+    "partitioned_by",
+    "incremental_predicates",
+    "predicates",
+    "event_time",
+    "matched_condition",
+    "not_matched_condition",
+    "not_matched_by_source_condition",
+};
+
+/* The properties of a column that dbt sends to the warehouse, or that its hooks usually do. */
+static const char *const applied_column_keys[] = {"policy_tags", "databricks_tags", "column_mask",
+                                                  "tags"};
+
+static bool is_listed(const char *words, Str key) {
+    Str rest = str_from(words);
+    while (rest.len > 0)
+        if (str_eq(str_take_until(&rest, ' '), key))
+            return true;
+    return false;
+}
+
+/* Every run makes it anew. Other relations hold history, or are not ours to fill. */
+static bool is_afresh(const Pair *pair) {
+    static const char *const kinds = "table view ephemeral seed";
+    return is_listed(kinds, pair->sides[SIDE_BASE]->materialization) &&
+           is_listed(kinds, pair->sides[SIDE_HEAD]->materialization);
+}
+
+static Effect effect_of(const Pair *pair, Str key) {
+    const Resource *base = pair->sides[SIDE_BASE], *head = pair->sides[SIDE_HEAD];
+    if (str_ends_with(key, STR(" (unrendered)")))
+        key = str_take_until(&key, ' ');
+    /* The loader clears has_hooks for those that cannot touch data. */
+    if (str_ends_with(key, STR("-hook")) && !base->has_hooks && !head->has_hooks)
+        return EFFECT_RUN;
+    for (size_t i = 0; i < COUNTOF(rules); i++)
+        if (is_listed(rules[i].keys, key))
+            return is_afresh(pair) ? rules[i].effect : rules[i].if_incremental;
+    return EFFECT_DATA;
+}
+
+static bool is_unset(const Data *value) {
+    return !data_is_scalar(value) && data_len(value) == 0;
+}
+
+/* `unique_key: id` and `unique_key: [id]` say the same. */
+static const Data *unwrap(const Data *value) {
+    return data_is(value, DATA_LIST) && value->len == 1 ? value->items[0] : value;
+}
+
+static bool same_value(const Data *a, const Data *b) {
+    return a == b || (is_unset(a) && is_unset(b)) ||
+           hash_eq(data_hash(unwrap(a)), data_hash(unwrap(b)));
+}
+
+static Str show_value(Arena *out, const Data *value) {
+    if (data_is_scalar(value) || is_unset(value))
+        return data_text(value);
+    Buf text = {out};
+    JsonWriter json = {&text, .compact = true};
+    json_data(&json, NULL, value);
+    return str_trim(buf_str(&text));
+}
+
+static StrVec differing_keys(Arena *out, const Pair *pair) {
+    const Data *base = pair->sides[SIDE_BASE]->config, *head = pair->sides[SIDE_HEAD]->config;
+    StrVec keys = {0};
+    for (size_t i = 0; base != head && i < data_len(head); i++)
+        if (!same_value(data_find(base, data_key_at(head, i)), data_at(head, i)))
+            vec_push(out, &keys, data_key_at(head, i));
+    for (size_t i = 0; base != head && i < data_len(base); i++)
+        if (!data_find(head, data_key_at(base, i)) && !is_unset(data_at(base, i)))
+            vec_push(out, &keys, data_key_at(base, i));
+    return keys;
+}
+
+static void record(Arena *out, Settings *settings, const Pair *pair, ConfigDiff diff,
+                   Effect effect) {
+    if (effect == EFFECT_NONE)
+        return;
+    diff.changes_data = effect >= EFFECT_DATA;
+    vec_push(out, &settings->config, diff);
+    Str *reason = diff.changes_data ? &settings->changes_data : &settings->must_run;
+    if (reason->len == 0)
+        *reason = str_format(out, "its %.*s changed", STR_ARG(diff.key));
+    settings->needs_recreating |= effect == EFFECT_RECREATE;
+    if (effect == EFFECT_UNKNOWN)
+        diag_set(out, &settings->unknown, pair->sides[SIDE_HEAD]->place,
+                 "its %.*s changed, and such SQL is not analysed", STR_ARG(diff.key));
+}
+
+static void compare_relation(Arena *out, Settings *settings, const Pair *pair) {
+    const Resource *base = pair->sides[SIDE_BASE], *head = pair->sides[SIDE_HEAD];
+    Effect effect = is_afresh(pair) ? EFFECT_RUN : EFFECT_DATA;
+    if (!str_eq(base->materialization, head->materialization))
+        record(out, settings, pair,
+               (ConfigDiff){STR("materialized"), base->materialization, head->materialization},
+               effect);
+    bool has_name = !pair_is_materialized(pair, SIDE_BASE, "ephemeral") &&
+                    !pair_is_materialized(pair, SIDE_HEAD, "ephemeral");
+    if (has_name && pair_is_relocated(pair))
+        record(out, settings, pair, (ConfigDiff){STR("name"), base->table_key, head->table_key},
+               effect);
+}
+
+static Hash hash_column_property(const Resource *resource, const char *key) {
+    Hash total = {0};
+    for (size_t i = 0; i < resource->documented.len; i++) {
+        const DocumentedColumn *column = &resource->documented.items[i];
+        const Data *value = data_get(column->properties, key);
+        if (is_unset(value))
+            value = data_get(data_get(column->properties, "config"), key);
+        if (!is_unset(value))
+            total = hash_add(total, hash_mix_str(data_hash(value), column->key));
+    }
+    return total;
+}
+
+static Hash hash_persisted_docs(const Resource *resource) {
+    const Data *persist = data_get(resource->config, "persist_docs");
+    Hash total = {0};
+    if (data_bool_or(data_get(persist, "relation"), false))
+        total = hash_str(resource->description);
+    bool persists_columns = data_bool_or(data_get(persist, "columns"), false);
+    for (size_t i = 0; persists_columns && i < resource->documented.len; i++) {
+        const DocumentedColumn *column = &resource->documented.items[i];
+        if (column->description.len > 0)
+            total = hash_add(total, hash_mix_str(hash_str(column->description), column->key));
+    }
+    return total;
+}
+
+static void compare_properties(Arena *out, Settings *settings, const Pair *pair) {
+    const Resource *base = pair->sides[SIDE_BASE], *head = pair->sides[SIDE_HEAD];
+    if (settings->must_run.len == 0 &&
+        !hash_eq(hash_persisted_docs(base), hash_persisted_docs(head)))
+        settings->must_run = STR("its persisted descriptions changed");
+    if (base->properties == head->properties)
+        return;
+    for (size_t i = 0; i < COUNTOF(applied_column_keys); i++) {
+        const char *key = applied_column_keys[i];
+        if (!hash_eq(hash_column_property(base, key), hash_column_property(head, key)))
+            settings->must_run = str_format(out, "its columns' %s changed", key);
+    }
+}
+
+Settings settings_compare(Arena *out, const Revisions *revisions, const Pair *pair) {
+    const Resource *base = pair->sides[SIDE_BASE], *head = pair->sides[SIDE_HEAD];
+    Settings settings = {0};
+    compare_relation(out, &settings, pair);
+    StrVec keys = differing_keys(out, pair);
+    for (size_t i = 0; i < keys.len; i++) {
+        Str key = keys.items[i];
+        if (str_is(key, "materialized"))
+            continue;
+        /* A seed's types are compared column by column. */
+        if (head->kind == RESOURCE_SEED && str_is(key, "column_types") && base->declared &&
+            head->declared)
+            continue;
+        ConfigDiff diff = {key, show_value(out, data_find(base->config, key)),
+                           show_value(out, data_find(head->config, key))};
+        bool is_dbt = revisions->projects[SIDE_HEAD]->kind == PROJECT_DBT;
+        record(out, &settings, pair, diff, is_dbt ? effect_of(pair, key) : EFFECT_DATA);
+    }
+    if (head->kind != RESOURCE_SOURCE)
+        compare_properties(out, &settings, pair);
+    if (!hash_eq(base->hooks, head->hooks) && !diag_failed(&settings.unknown))
+        diag_set(out, &settings.unknown, head->place,
+                 "what its hooks or its materialization run changed, and that is not analysed");
+    if (base->is_dormant && !head->is_dormant)
+        settings.must_run = STR("it is now enabled");
+
+    const Refusal *file = pair_unreadable_file(revisions, pair);
+    if (!file)
+        return settings;
+    Settings unread = {0};
+    if (settings.changes_data.len > 0 || diag_failed(&settings.unknown))
+        diag_set(out, &unread.unknown, file->why.place,
+                 "its config is not known, because this file cannot be read");
+    return unread;
+}
+
+bool settings_differ_for_dbt(Arena *scratch, const Pair *pair) {
+    StrVec keys = differing_keys(scratch, pair);
+    for (size_t i = 0; i < keys.len; i++)
+        if (!is_listed("tags group", keys.items[i]))
+            return true;
+    return false;
+}
+
+static bool names_changed_column(const Data *value, const Delta *delta) {
+    for (size_t i = 0; i < data_len(value); i++)
+        if (names_changed_column(data_at(value, i), delta))
+            return true;
+    Str text = data_text(value);
+    if (text.len > 0 && delta->rest)
+        return true;
+    for (size_t i = 0; text.len > 0 && i < delta->keys.entries.len; i++) {
+        Str key = delta->keys.entries.items[i].key, rest = text;
+        Str wanted = survey_next_word(&key);
+        for (Str word; (word = survey_next_word(&rest)).len > 0;)
+            if (str_eq_nocase(word, wanted))
+                return true;
+    }
+    return false;
+}
+
+bool settings_key_on(const Resource *resource, const Delta *delta) {
+    for (size_t i = 0; i < COUNTOF(row_picking_keys); i++)
+        if (names_changed_column(data_get(resource->config, row_picking_keys[i]), delta))
+            return true;
+    return false;
+}

@@ -1,0 +1,190 @@
+#include "change/through.h"
+
+#include "base/data.h"
+#include "change/decide.h"
+#include "graph/binding.h"
+
+/* What one proof may take in. Beyond it, a model stays a table, which only costs precision. */
+enum { MOST_MODELS = 12, MOST_BYTES = 200 * 1000 };
+
+/* A table that the relation reads, directly or through the models chosen so far. */
+typedef struct {
+    Pair *pair;
+    bool is_read[SIDE_COUNT];
+    bool is_settled, is_chosen;
+    bool is_useful; /* it, or a chosen model above it, has other SQL or is read on one side */
+} Candidate;
+
+typedef struct {
+    Revisions *revisions;
+    const Pair *reader;
+    Worker *worker;
+    VEC(Candidate) candidates;
+} Search;
+
+static Candidate *find_candidate(const Search *search, const Pair *pair) {
+    for (size_t i = 0; i < search->candidates.len; i++)
+        if (search->candidates.items[i].pair == pair)
+            return &search->candidates.items[i];
+    return NULL;
+}
+
+static void add_tables(Search *search, const Pair *pair, Side side) {
+    const Analysis *analysis = pair_analysis(search->revisions, pair, side, search->worker);
+    for (size_t i = 0; i < analysis->tables.len; i++) {
+        Pair *input = pair_of(search->revisions, analysis->tables.items[i]->owner);
+        if (!input || input->index >= search->reader->index)
+            continue;
+        decide_pair(search->revisions, input, search->worker);
+        if (!find_candidate(search, input))
+            vec_push(search->worker->scratch, &search->candidates, (Candidate){input});
+        find_candidate(search, input)->is_read[side] = true;
+    }
+}
+
+static size_t count_readers(const Search *search, const Pair *pair, Side side) {
+    const ResourceVec *children =
+        graph_children(search->revisions->graphs[side], pair->sides[side]);
+    size_t count = 0;
+    for (size_t i = 0; i < children->len; i++)
+        count += pair_is_relation(pair_of(search->revisions, children->items[i]));
+    return count;
+}
+
+/* A table breaks its ties once, for all its readers. If that work moves into each of them, each
+ * is the same alone but they may no longer agree with one another. */
+static bool keeps_its_choices(const Search *search, const Pair *pair, Side side) {
+    Revisions *revisions = search->revisions;
+    size_t choices = pair_analysis(revisions, pair, side, search->worker)->choices;
+    if (choices == 0 || count_readers(search, pair, side) <= 1)
+        return true;
+    Side other = side == SIDE_BASE ? SIDE_HEAD : SIDE_BASE;
+    const bool *is_read = find_candidate(search, pair)->is_read;
+    return is_read[other] &&
+           pair_analysis(revisions, pair, other, search->worker)->choices == choices;
+}
+
+/* Whether the relation holds just what its SQL gives, and the same each time. */
+static bool is_transparent(const Search *search, const Pair *pair, Side side) {
+    const Resource *resource = pair->sides[side];
+    const Project *project = search->revisions->projects[side];
+    bool is_afresh = project->kind == PROJECT_PLAIN || pair_is_materialized(pair, side, "table") ||
+                     pair_is_materialized(pair, side, "view") ||
+                     pair_is_materialized(pair, side, "ephemeral");
+    if (resource->kind != RESOURCE_MODEL || !resource->has_sql || !is_afresh ||
+        resource->has_hooks || (project->kind == PROJECT_PLAIN && data_len(resource->config) > 0) ||
+        binding_fixed_schema(project, resource))
+        return false;
+    const Rendering *rendering =
+        graph_render(search->revisions->graphs[side], resource, search->worker);
+    if (rendering->variants.len != 1 || rendering->doubts.len > 0)
+        return false;
+    const Analysis *analysis = pair_analysis(search->revisions, pair, side, search->worker);
+    return !analysis->reads_anything && !analysis->varies && !analysis->reads_itself &&
+           keeps_its_choices(search, pair, side) &&
+           (project->kind == PROJECT_DBT ||
+            binding_parse_definition(search->worker->scratch, project, rendering->variants.items));
+}
+
+static bool can_look_through(const Search *search, const Pair *pair) {
+    bool can = !pair->verdict.is_opaque;
+    for (Side side = 0; can && side < SIDE_COUNT; side++)
+        can = !pair->sides[side] || is_transparent(search, pair, side);
+    return can;
+}
+
+static bool is_one_sided(const Candidate *candidate) {
+    return candidate->is_read[SIDE_BASE] != candidate->is_read[SIDE_HEAD];
+}
+
+/* What differs comes first, and the nearest of it, since opening one model can bring a table to
+ * the side that lacked it. */
+static Candidate *next_candidate(const Search *search) {
+    Candidate *best = NULL;
+    size_t best_rank = 0;
+    for (size_t i = 0; i < search->candidates.len; i++) {
+        Candidate *candidate = &search->candidates.items[i];
+        const Pair *pair = candidate->pair;
+        if (candidate->is_settled || !(pair_differs(pair) || is_one_sided(candidate)))
+            continue;
+        size_t tier = !pair_has_both(pair) ? 2 : pair_differs(pair);
+        size_t rank = tier * search->revisions->pairs.len + pair->index + 1;
+        if (rank > best_rank) {
+            best = candidate;
+            best_rank = rank;
+        }
+    }
+    return best;
+}
+
+static size_t sql_size(const Search *search, const Pair *pair) {
+    return pair_analysis(search->revisions, pair, SIDE_HEAD, search->worker)
+        ->rendering->variants.items[0]
+        .sql.len;
+}
+
+static void widen_search(Search *search) {
+    size_t models = 0, bytes = 0;
+    for (Candidate *next; models < MOST_MODELS && (next = next_candidate(search));) {
+        const Pair *pair = next->pair;
+        next->is_settled = true;
+        if (!can_look_through(search, pair) || bytes + sql_size(search, pair) > MOST_BYTES)
+            continue;
+        models++;
+        bytes += sql_size(search, pair);
+        next->is_chosen = true;
+        next->is_useful = pair->verdict.own_change || is_one_sided(next);
+        Candidate opened = *next;
+        for (Side side = 0; side < SIDE_COUNT; side++)
+            if (opened.is_read[side] && pair->sides[side])
+                add_tables(search, pair, side);
+    }
+}
+
+static int compare_candidates(const void *left, const void *right) {
+    size_t a = ((const Candidate *)left)->pair->index, b = ((const Candidate *)right)->pair->index;
+    return (a > b) - (a < b);
+}
+
+static bool leads_to_useful(const Search *search, const Pair *pair) {
+    for (size_t i = 0; i < pair->inputs.len; i++) {
+        const Candidate *input = find_candidate(search, pair->inputs.items[i]);
+        if (input && input->is_chosen && input->is_useful)
+            return true;
+    }
+    return false;
+}
+
+/* With its own SQL unchanged, a relation can only be saved by a parent whose SQL changed. */
+static bool is_worth_trying(const Search *search) {
+    for (size_t i = 0; i < search->candidates.len; i++)
+        if (search->candidates.items[i].pair->verdict.own_change)
+            return true;
+    return !search->reader->same_text;
+}
+
+PairVec through_choose(Revisions *revisions, const Pair *pair, Worker *worker) {
+    Search search = {revisions, pair, worker};
+    PairVec chosen = {0};
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        add_tables(&search, pair, side);
+    if (!is_worth_trying(&search))
+        return chosen;
+    widen_search(&search);
+
+    vec_sort(&search.candidates, compare_candidates);
+    size_t edits = !pair->same_text;
+    bool moves_rows = false;
+    for (size_t i = 0; i < search.candidates.len; i++) {
+        Candidate *candidate = &search.candidates.items[i];
+        candidate->is_useful = candidate->is_useful || leads_to_useful(&search, candidate->pair);
+        if (!candidate->is_chosen || !candidate->is_useful)
+            continue;
+        vec_push(worker->scratch, &chosen, candidate->pair);
+        edits += !candidate->pair->same_text;
+        moves_rows |= candidate->pair->verdict.own_change && candidate->pair->verdict.delta.rows;
+    }
+    /* A reader may already have the filter that its parent gains, but nothing undoes a formula
+     * except a second edit. */
+    return edits > 1 || !pair->same_text || moves_rows ? chosen : (PairVec){0};
+}
