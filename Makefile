@@ -1,0 +1,57 @@
+# The everyday commands, over CMake and Ninja. On Debian each installs what it lacks.
+
+WERROR ?= OFF
+PREFIX ?= /usr/local
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+
+CONFIGURE = cmake -G Ninja --log-level=WARNING -DDOWNWIND_WERROR=$(WERROR)
+C_FILES = $(shell find src tests -name '*.[ch]')
+PYTHON_TOOLS = $(shell git ls-files '*.py' ':!tests' ':!examples')
+
+.PHONY: all demo test lint format install clean configure-asan
+
+all:
+	@scripts/install-packages build
+	$(CONFIGURE) -B build -DCMAKE_BUILD_TYPE=Release
+	cmake --build build --target downwind
+
+demo: all
+	@examples/demo build/downwind
+
+# Both runners run, whatever the first one finds.
+test: configure-asan .venv/installed
+	cmake --build build/asan
+	@failed=0; \
+	ctest --test-dir build/asan --output-on-failure --parallel 2 || failed=1; \
+	DOWNWIND_BUILD=build/asan .venv/bin/pytest --quiet --numprocesses 2 || failed=1; \
+	exit $$failed
+
+lint: configure-asan .venv/installed
+	@scripts/install-packages lint
+	@echo clang-format; clang-format --dry-run --Werror $(C_FILES)
+	.venv/bin/ruff format --check
+	.venv/bin/ruff check
+	$(if $(PYTHON_TOOLS),.venv/bin/mypy $(PYTHON_TOOLS))
+	@echo clang-tidy; echo $(filter %.c,$(C_FILES)) | xargs -n 4 -P $(JOBS) clang-tidy --quiet -p build/asan
+
+format: .venv/installed
+	@scripts/install-packages lint
+	@clang-format -i $(C_FILES)
+	.venv/bin/ruff format
+
+install: all
+	cmake --install build --prefix $(PREFIX)
+
+clean:
+	rm -rf build
+
+configure-asan:
+	@scripts/install-packages build test
+	$(CONFIGURE) -B build/asan -DCMAKE_BUILD_TYPE=Debug -DDOWNWIND_TESTS=ON \
+		-DDOWNWIND_SANITIZE=address,undefined
+
+.venv/installed: tests/requirements.txt
+	@scripts/install-packages python
+	python3 -m venv .venv
+	.venv/bin/pip install --quiet --disable-pip-version-check --requirement $<
+	touch $@

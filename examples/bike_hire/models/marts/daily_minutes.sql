@@ -1,0 +1,3 @@
+select ride_date, sum(minutes) as minutes
+from {{ ref('stg_rides') }}
+group by ride_date

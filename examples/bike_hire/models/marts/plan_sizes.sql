@@ -1,0 +1,3 @@
+select plan, count(*) as riders
+from {{ ref('stg_riders') }}
+group by plan

@@ -1,0 +1,6 @@
+bike_hire:
+  target: dev
+  outputs:
+    dev:
+      type: duckdb
+      path: bike_hire.duckdb

@@ -1,0 +1,6 @@
+select
+    id as station_id,
+    name as station_name,
+    district as area,
+    docks
+from {{ ref('raw_stations') }}
