@@ -91,6 +91,7 @@ typedef enum {
     X(OFFSET, "offset", CLAUSE, IN_ALL, IN_POSTGRES_FAMILY) \
     X(ON, "on", CLAUSE, IN_ALL, IN_ALL) \
     X(ONLY, "only", PLAIN, IN_POSTGRES, IN_POSTGRES) \
+    X(OPERATOR, "operator", PLAIN, IN_POSTGRES, 0) \
     X(OR, "or", STOP, IN_ALL, IN_ALL) \
     X(ORDER, "order", CLAUSE, IN_ALL, IN_ALL & ~IN_DATABRICKS) \
     X(OUTER, "outer", STOP, IN_ALL, IN_ALL & ~(IN_SNOWFLAKE | IN_DATABRICKS)) \

@@ -30,10 +30,11 @@ static void describe(Cursor c, Statement *statement) {
     statement->keywords = cursor_words_since(&c, verb);
     if (verb->keyword == KW_SELECT || verb->keyword == KW_WITH)
         return;
-    bool on_table = str_is(statement->keywords, "grant") || str_is(statement->keywords, "revoke");
+    bool grants = str_is(statement->keywords, "grant") || str_is(statement->keywords, "revoke");
+    bool on_table = grants; /* the name that matters comes after ON */
     cursor_accept_words(&c, "or replace");
     const Token *first = c.token;
-    while (!cursor_sees(&c, 1, '.') && cursor_at_words(&c, object_words)) {
+    while (!grants && !cursor_sees(&c, 1, '.') && cursor_at_words(&c, object_words)) {
         on_table |=
             cursor_at_words(&c, "index|trigger|policy") && str_is(statement->keywords, "create");
         if (on_table && cursor_at(&c, KW_ON))
@@ -97,7 +98,8 @@ static Statement parse_statement(Cursor c, Arena *scratch) {
         statement = outline;
         reject_invalid_tokens(&c);
     } else if (c.token < c.end) {
-        cursor_fail_expecting(&c, "the end of the statement");
+        bool starts_another = cursor_at_words(&c, "select|create|insert|update|delete|drop|alter");
+        cursor_fail_expecting(&c, starts_another ? "a semicolon" : "the end of the statement");
     } else {
         statement.options = buf_str(&c.options);
     }

@@ -34,10 +34,9 @@ static inline bool starts_word(char c) {
 /* The length of the no-break or other wide space at `at`, or 0. */
 static size_t wide_space_len(const Lexer *lexer, const char *at) {
     Str rest = {at, (size_t)(lexer->end - at)};
-    bool allowed = dialect_in(lexer->dialect, HAS_UNICODE_SPACES);
-    if (str_starts_with(rest, STR("\xEF\xBB\xBF")))
-        return allowed || at == lexer->start ? 3 : 0;
-    if (!allowed)
+    if (str_starts_with(rest, STR("\xEF\xBB\xBF"))) /* a byte order mark */
+        return 3;
+    if (!dialect_in(lexer->dialect, HAS_UNICODE_SPACES))
         return 0;
     if (str_starts_with(rest, STR("\xC2\xA0")))
         return 2;

@@ -23,6 +23,7 @@ static const struct {
     unsigned dialects;
 } forms[] = {
     FORM("extract", FORM_EXTRACT, IN_ALL),
+    FORM("date_part", FORM_WORDS, IN_SNOWFLAKE),
     FORM("trim", FORM_TRIM, IN_ALL),
     FORM("position", FORM_POSITION, IN_ALL),
     FORM("substring", FORM_WORDS, IN_ALL),

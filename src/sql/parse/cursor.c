@@ -119,12 +119,20 @@ bool cursor_at_list_end(const Cursor *c) {
     return at_closer(c) || keyword_role(c->token->keyword) == KEYWORD_CLAUSE;
 }
 
-bool cursor_next_item(Cursor *c) {
+static bool next_item(Cursor *c, unsigned trailing_rule) {
     if (!cursor_accept(c, ','))
         return false;
-    if (!cursor_has(c, HAS_TRAILING_COMMAS) || !cursor_at_list_end(c))
+    if (!cursor_has(c, trailing_rule) || !cursor_at_list_end(c))
         return true;
     return !at_closer(c) && !keyword_is_reserved(c->dialect, c->token->keyword);
+}
+
+bool cursor_next_item(Cursor *c) {
+    return next_item(c, HAS_TRAILING_COMMAS_ANYWHERE);
+}
+
+bool cursor_next_column(Cursor *c) {
+    return next_item(c, HAS_TRAILING_COMMAS);
 }
 
 Str cursor_source_since(const Cursor *c, const Token *first) {

@@ -96,6 +96,8 @@ static inline bool cursor_sees_label(const Cursor *c, size_t ahead) {
 bool cursor_at_list_end(const Cursor *c);
 /* Moves past a comma. True if another item follows; a dialect may allow a comma after the last. */
 bool cursor_next_item(Cursor *c);
+/* The same in a list of columns or CTEs, where more dialects allow it. */
+bool cursor_next_column(Cursor *c);
 
 /* The tokens from `first` up to the cursor: as written, normalised, or as words in lower case. */
 Str cursor_source_since(const Cursor *c, const Token *first);

@@ -53,7 +53,7 @@ static void read_like(Cursor *c) {
 /* (column | constraint | LIKE table, ...) */
 static void read_table_elements(Cursor *c) {
     cursor_expect(c, '(');
-    for (bool more = !cursor_at(c, ')'); more; more = cursor_next_item(c)) {
+    for (bool more = !cursor_at(c, ')'); more; more = cursor_next_column(c)) {
         const Token *first = c->token;
         if (cursor_accept(c, KW_LIKE)) {
             read_like(c);

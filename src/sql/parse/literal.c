@@ -158,11 +158,7 @@ AstExpr *syntax_named(Cursor *c, AstName name, Str separator, AstExpr *value) {
 }
 
 static void read_struct_field(Cursor *c, AstExpr *node) {
-    AstName name = {.at = c->token->at, .quoted = true};
-    if (c->token->kind == TOKEN_STRING)
-        name.text = syntax_string(c)->text;
-    else
-        name = syntax_label(c);
+    AstName name = c->token->kind == TOKEN_STRING ? syntax_string_name(c) : syntax_label(c);
     cursor_expect(c, ':');
     syntax_add(c, node, syntax_named(c, name, STR(":"), syntax_expression(c)));
 }

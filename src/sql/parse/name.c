@@ -55,6 +55,22 @@ AstNameVec syntax_path(Cursor *c) {
     return path;
 }
 
+void syntax_instance_method(Cursor *c, AstNameVec *path) {
+    if (!cursor_at(c, '!') || !cursor_sees(c, 2, '(') || !cursor_has(c, HAS_INSTANCE_METHODS))
+        return;
+    cursor_advance(c);
+    AstName method = syntax_label(c);
+    method.text = str_concat(c->out, STR("!"), method.text);
+    vec_push(c->out, path, method);
+}
+
+AstName syntax_string_name(Cursor *c) {
+    const AstExpr *string = syntax_string(c);
+    if (string->kind != AST_LITERAL || string->text.len == 0)
+        cursor_fail(c, "this string cannot be a name");
+    return (AstName){string->text, string->at, true};
+}
+
 static void add_split(Cursor *c, AstNameVec *path, AstName name) {
     for (Str rest = name.text; rest.len > 0;) {
         name.text = str_take_until(&rest, '.');
@@ -144,7 +160,8 @@ static bool at_bare_alias(const Cursor *c) {
         return !cursor_sees(c, 1, KW_WITH);
     if (keyword_role(c->token->keyword) < KEYWORD_STOP)
         return true;
-    return cursor_sees(c, 1, ',') || cursor_sees(c, 1, KW_FROM) || cursor_sees(c, 1, KW_ON);
+    return cursor_sees(c, 1, ',') || cursor_sees(c, 1, ')') || cursor_sees(c, 1, KW_FROM) ||
+           cursor_sees(c, 1, KW_ON);
 }
 
 AstName syntax_alias(Cursor *c) {
@@ -152,9 +169,7 @@ AstName syntax_alias(Cursor *c) {
         return at_bare_alias(c) ? syntax_label(c) : (AstName){0};
     if (c->token->kind != TOKEN_STRING || !cursor_has(c, HAS_STRING_ALIASES))
         return syntax_label(c);
-    const Token *token = cursor_advance(c);
-    Str source = token_source(c->text, token);
-    return (AstName){token_decode_string(c->out, c->dialect, source).value, token->at, true};
+    return syntax_string_name(c);
 }
 
 /* One symbol may hold several brackets, as at the end of <a int, b array<int>>. */

@@ -81,6 +81,8 @@ static GrammarLevel next_level(const Cursor *c) {
         return infixes[c->token[1].keyword].level == LEVEL_LIKE ? LEVEL_LIKE : LEVEL_NONE;
     case KW_AT:
         return cursor_match(c, 1, "time zone|local") ? LEVEL_ZONE : LEVEL_NONE;
+    case KW_OPERATOR:
+        return cursor_sees(c, 1, '(') ? LEVEL_OTHER : LEVEL_NONE;
     case KW_SIMILAR:
         return cursor_match(c, 1, "to") ? LEVEL_LIKE : LEVEL_NONE;
     case '%': /* not that of `limit 10%` */
@@ -255,6 +257,12 @@ static void read_operands(Cursor *c, Operation *operation, Keyword keyword) {
     case KW_SIMILAR:
         cursor_expect_words(c, "to");
         break;
+    case KW_OPERATOR: {
+        const Token *first = c->token - 1;
+        syntax_skip(c);
+        operation->node->text = cursor_text_since(c, first);
+        break;
+    }
     default:
         break;
     }

@@ -24,7 +24,7 @@ AstExpr *syntax_parenthesised(Cursor *c) {
         if (cursor_next_item(c))
             syntax_expressions(c, &expr->args);
     } else if (expr->kind == AST_SUBQUERY && !expr->query->parenthesised) {
-        expr->query->parenthesised = true;
+        expr->query->parenthesised = true; /* ((select 1) union select 2) */
     } else {
         expr->parenthesised = true;
     }
@@ -75,7 +75,7 @@ static AstExpr *read_cast(Cursor *c) {
             break;
         syntax_add(c, node, syntax_words_since(c, word));
         if (has_value)
-            syntax_add(c, node, syntax_primary(c));
+            syntax_add(c, node, syntax_operand(c, LEVEL_SIGN));
     }
     cursor_expect(c, ')');
     return node;
@@ -126,8 +126,15 @@ static AstExpr *read_parameter(Cursor *c, size_t tokens) {
     return node;
 }
 
+/* %s | %(name)s. NULL if it is neither. */
+static AstExpr *read_percent_placeholder(Cursor *c) {
+    size_t last = cursor_sees(c, 1, '(') && cursor_sees(c, 3, ')') ? 4 : 1;
+    return cursor_match(c, last, "s") ? read_parameter(c, last + 1) : NULL;
+}
+
 /* What follows a path: a call's arguments, `.*` or nothing. */
 static AstExpr *read_after_path(Cursor *c, AstNameVec path) {
+    syntax_instance_method(c, &path);
     if (cursor_at(c, '('))
         return syntax_call(c, syntax_split_path(c, path), NULL);
     if (cursor_at(c, '.') && cursor_sees(c, 1, '*')) {
@@ -247,7 +254,11 @@ static AstExpr *read_symbol_form(Cursor *c) {
     case '[':
         return syntax_array(c);
     case '{':
+        if (cursor_sees(c, 2, '}') && cursor_has(c, HAS_PYTHON_PLACEHOLDERS))
+            return read_parameter(c, 3);
         return syntax_braces(c);
+    case '%':
+        return cursor_has(c, HAS_PYTHON_PLACEHOLDERS) ? read_percent_placeholder(c) : NULL;
     case '*':
         if (cursor_match(c, 1, "columns") && cursor_sees(c, 2, '('))
             return read_unpack(c);
@@ -311,6 +322,9 @@ static AstExpr *read_slice_bound(Cursor *c) {
 /* [index] | [from : to [: step]] */
 static AstExpr *read_subscript(Cursor *c, AstExpr *value) {
     bool slices = cursor_has(c, HAS_SLICES);
+    if (value->parenthesised && value->kind == AST_OPERATOR && cursor_has(c, HAS_MATRICES) &&
+        str_starts_with(value->text, STR("[")))
+        value = syntax_apply(c, AST_OP_OTHER, STR("()"), value, NULL);
     cursor_advance(c);
     AstExpr *first = slices && cursor_at(c, ':') ? read_slice_bound(c) : read_index(c);
     AstExpr *node = syntax_apply(c, AST_OP_OTHER, STR("[]"), value, first);

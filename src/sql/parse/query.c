@@ -72,13 +72,23 @@ AstQuery *syntax_values(Cursor *c) {
     return query;
 }
 
+static AstQuery *read_values_query(Cursor *c) {
+    AstQuery *values = syntax_values(c);
+    if (!cursor_has(c, HAS_VALUES_ALIAS))
+        return values;
+    AstFrom *table = syntax_from_node(c, AST_FROM_QUERY, values->at);
+    table->query = values;
+    syntax_table_alias(c, table);
+    return table->alias.text.len > 0 ? syntax_select_all(c, table) : values;
+}
+
 static AstQuery *read_branch(Cursor *c) {
     if (cursor_at(c, '('))
         return syntax_query_in_parentheses(c);
     if (!syntax_sees_query(c, 0))
         cursor_fail_expecting(c, "a query");
     if (cursor_at(c, KW_VALUES))
-        return syntax_values(c);
+        return read_values_query(c);
     if (cursor_accept(c, KW_TABLE))
         return syntax_select_all(c, syntax_named_table(c));
     if (cursor_at(c, KW_PIVOT) || cursor_at(c, KW_UNPIVOT))
@@ -274,6 +284,8 @@ static AstOpaque *read_search_or_cycle(Cursor *c) {
 
 /* name [(columns)] [USING KEY (...)] AS [[NOT] MATERIALIZED] (query) [SEARCH ...] [CYCLE ...] */
 static AstCte read_cte(Cursor *c) {
+    if (cursor_at_words(c, "function") && cursor_sees_label(c, 1) && !cursor_sees(c, 1, KW_AS))
+        cursor_fail(c, "WITH FUNCTION is not supported");
     AstCte cte = {.name = syntax_name(c)};
     if (cursor_at(c, '(') && !syntax_sees_query(c, 1))
         cte.columns = syntax_name_list(c);
@@ -304,7 +316,7 @@ AstWith syntax_with(Cursor *c) {
         cursor_sees_label(c, 1) && !cursor_sees(c, 1, KW_AS) && cursor_accept_words(c, "recursive");
     do
         vec_push(c->out, &with.ctes, read_cte(c));
-    while (cursor_next_item(c));
+    while (cursor_next_column(c));
     cursor_leave(c, entered);
     return with;
 }

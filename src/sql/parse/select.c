@@ -204,7 +204,7 @@ static void read_select_list(Cursor *c, AstQuery *query) {
         cursor_expect_words(c, "struct|value");
     }
     bool more = !cursor_has(c, HAS_EMPTY_SELECT_LIST) || !cursor_at_list_end(c);
-    for (; more; more = cursor_next_item(c))
+    for (; more; more = cursor_next_column(c))
         vec_push(c->out, &select->items, syntax_item(c));
     if (at_list_exclude(c)) {
         cursor_advance(c);

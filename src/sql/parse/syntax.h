@@ -30,6 +30,10 @@ AstNameVec syntax_names(Cursor *c);
 AstNameVec syntax_name_list(Cursor *c);
 /* a.b.c, stopping before a dot that no name follows. */
 AstNameVec syntax_path(Cursor *c);
+/* Adds the `!method` of a call, if one is next, as a last part. */
+void syntax_instance_method(Cursor *c, AstNameVec *path);
+/* 'name' */
+AstName syntax_string_name(Cursor *c);
 /* Splits quoted parts at their dots, where the dialect does. */
 AstNameVec syntax_split_path(Cursor *c, AstNameVec path);
 /* IDENTIFIER('a.b') or TABLE('a.b') */

@@ -46,6 +46,7 @@ static void name_equals_arguments(Cursor *c, AstExpr *call) {
 
 static AstFrom *read_table_or_function(Cursor *c) {
     AstFrom *table = syntax_named_table(c);
+    syntax_instance_method(c, &table->path);
     if (!cursor_at(c, '(') || table->path.len == 0)
         return table;
     uint32_t entered = cursor_enter(c);
@@ -74,26 +75,30 @@ static AstFrom *read_table_keyword(Cursor *c) {
 /* (query) | (joins). Which it is may show only after the first item, as in ((a) union (b)). */
 static AstFrom *read_parenthesised(Cursor *c) {
     uint32_t at = c->token->at;
-    if (syntax_sees_query(c, 1)) {
-        cursor_advance(c);
-        AstQuery *query = syntax_query(c);
-        query->parenthesised = true;
-        AstFrom *table = from_query(c, query, at);
-        if (query->kind == AST_QUERY_VALUES) /* Spark's (values (1) as t (a)) */
-            syntax_table_alias(c, table);
-        cursor_expect(c, ')');
-        return table;
-    }
+    /* Among joins, VALUES may have an alias: (values (1) as t (a)). */
+    if (syntax_sees_query(c, 1) && !cursor_sees(c, 1, KW_VALUES))
+        return from_query(c, syntax_query_in_parentheses(c), at);
     uint32_t entered = cursor_enter(c);
     cursor_advance(c);
     AstFrom *inner = syntax_from(c);
-    if (inner->kind == AST_FROM_QUERY && inner->alias.text.len == 0 && syntax_at_query_tail(c)) {
+    if (inner->kind == AST_FROM_QUERY && inner->alias.text.len == 0) {
         inner->query = syntax_query_after(c, (AstWith){0}, inner->query);
         inner->query->parenthesised = true;
     }
     cursor_expect(c, ')');
     cursor_leave(c, entered);
     return inner;
+}
+
+/* STREAM table | STREAM(table) */
+static AstFrom *read_stream(Cursor *c) {
+    const Token *first = cursor_advance(c);
+    AstOpaque *opaque = syntax_opaque_end(c, syntax_opaque_begin(c, STR("stream")), first);
+    bool enclosed = cursor_accept(c, '(');
+    AstFrom *input = read_table_or_function(c);
+    if (enclosed)
+        cursor_expect(c, ')');
+    return from_opaque(c, opaque, input);
 }
 
 static AstFrom *read_source(Cursor *c) {
@@ -116,6 +121,9 @@ static AstFrom *read_source(Cursor *c) {
         syntax_primary(c);
         return from_opaque(c, syntax_opaque_end(c, opaque, first), NULL);
     }
+    if (cursor_has(c, HAS_STREAMS) && cursor_at_words(c, "stream") &&
+        (cursor_sees(c, 1, '(') || cursor_sees(c, 2, '.') || cursor_sees(c, 2, '(')))
+        return read_stream(c);
     bool only = cursor_accept(c, KW_ONLY);
     AstFrom *table = read_table_or_function(c);
     table->only = only;
