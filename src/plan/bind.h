@@ -7,8 +7,7 @@
 #pragma once
 
 #include "plan/query.h"
-
-struct SqlStatement;
+#include "sql/script.h"
 
 typedef struct {
     /* Never fails: an unknown name is a table with an unknown schema. `parts` are the keys of the
@@ -21,5 +20,7 @@ typedef struct {
 const Query *bind_query(Plan *plan, const Catalog *catalog, const struct AstQuery *syntax);
 
 /* A statement that writes a relation, as a query: its rows are those that the statement inserts,
- * updates or deletes, and its columns are the values it writes, under the target's names. */
-const Query *bind_statement(Plan *plan, const Catalog *catalog, const struct SqlStatement *syntax);
+ * updates or deletes, and its columns are the values it writes, under the target's names; see
+ * statement/write.h. If an UPDATE, DELETE or MERGE reads its target twice, equal queries do not
+ * show that the same reading is the one written. */
+const Query *bind_statement(Plan *plan, const Catalog *catalog, const Statement *syntax);

@@ -114,6 +114,7 @@ void relation_describe(Arena *out, Project *project, Relation *relation) {
         creation = event;
     }
     resource->kind = resource->has_sql ? RESOURCE_MODEL : RESOURCE_TABLE;
+    resource->written = resource->source;
     resource->package = project->name;
     resource->selector = resource->name;
     vec_push(out, &resource->fqn, project->name);

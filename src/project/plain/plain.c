@@ -1,6 +1,5 @@
 #include "project/plain/plain.h"
 
-#include "base/buf.h"
 #include "base/path.h"
 #include "project/plain/relations.h"
 
@@ -85,44 +84,43 @@ static bool is_timeless(const Step *step) {
     return false;
 }
 
-/* The statements of one file that belong to no relation, or NULL if there are none. */
-static Resource *make_script(Arena *out, const Project *project, const Event *events,
-                             size_t count) {
-    Resource script = {RESOURCE_SCRIPT};
-    StrVec verbs = {0};
-    Hash written = {0}; /* what the file has written so far */
-    for (size_t i = 0; i < count; i++) {
-        const Step *step = events[i].step;
-        if (!events[i].relation || step->also_script) {
-            script.content = hash_mix(script.content, step->hash);
-            if (!is_timeless(step))
-                script.content = hash_mix(script.content, written);
-            if (verbs.len == 0)
-                script.place = (Place){events[i].file->path, step->line};
-            vec_push(out, &verbs, str_upper(out, step->verb));
-        }
-        if (events[i].relation)
-            written = hash_add(written, hash_str(events[i].relation->resource.identifier));
+/* A routine is a script of its own, under its bare name. All else belongs to its file's. */
+static Resource *script_for(Arena *out, const Project *project, Map *scripts, const Event *event) {
+    const Mention *routine = &event->step->target;
+    bool is_routine = event->step->kind == STEP_SCRIPT && routine->keys.len > 0;
+    Str full_name = is_routine ? strvec_join(out, &routine->keys, STR(".")) : event->file->path;
+    MapEntry *entry = map_entry(out, scripts, full_name);
+    if (!entry->value) {
+        Resource script = {.kind = RESOURCE_SCRIPT,
+                           .id = str_concat(out, STR("script."), full_name),
+                           .name = is_routine ? vec_last(&routine->names) : full_name,
+                           .package = project->name,
+                           .place = {event->file->path, event->step->line}};
+        entry->value = arena_copy(out, &script, sizeof script);
     }
-    if (verbs.len == 0)
-        return NULL;
-    strvec_sort_unique(&verbs);
-    script.name = script.place.path;
-    script.id = str_concat(out, STR("script."), script.name);
-    script.package = project->name;
-    script.description = strvec_join(out, &verbs, STR(", "));
-    script.source = script.content;
-    return arena_copy(out, &script, sizeof script);
+    return entry->value;
 }
 
 static void add_scripts(Arena *out, const Project *project, const Relations *relations,
                         DraftVec *drafts) {
-    const Event *events = relations->events.items;
-    for (size_t i = 0; i < relations->events.len; i += events[i].file->steps.len) {
-        Resource *script = make_script(out, project, events + i, events[i].file->steps.len);
-        if (script)
-            vec_push(out, drafts, script);
+    Map scripts = {0};
+    Hash written = {0}; /* by the file's statements so far */
+    for (size_t i = 0; i < relations->events.len; i++) {
+        const Event *event = &relations->events.items[i];
+        if (i > 0 && event->file != event[-1].file)
+            written = (Hash){0};
+        if (!event->relation || event->step->also_script) {
+            Resource *script = script_for(out, project, &scripts, event);
+            script->content = hash_mix(script->content, event->step->hash);
+            if (!is_timeless(event->step))
+                script->content = hash_mix(script->content, written);
+            script->source = script->written = script->content;
+        }
+        if (event->relation)
+            written = hash_add(written, hash_str(event->relation->resource.identifier));
     }
+    for (size_t i = 0; i < scripts.entries.len; i++)
+        vec_push(out, drafts, scripts.entries.items[i].value);
 }
 
 /* ---- The project ---- */

@@ -111,7 +111,9 @@ static void add_script(Reader *reader, const Statement *statement, Step step) {
     Step script = {STEP_SCRIPT, str_copy(reader->out, statement->keywords)};
     script.line = step.line;
     script.hash = step.hash;
-    script.error = step.error;
+    if (starts_with_any(script.verb, "create function, create procedure, create macro, "
+                                     "create aggregate, create table function"))
+        script.target = step.target;
     add_step(reader, script);
 }
 
@@ -132,7 +134,8 @@ static void read_create(Reader *reader, const Statement *statement, Step step) {
         step.kind == STEP_DECLARE || (step.columns.len > 0 && step.columns.items[0].type);
     if (step.columns.len == 0 && step.kind == STEP_DEFINE)
         add_selected_columns(reader, statement->query, &step);
-    else if (!step.declares_columns || (step.columns.len == 0 && step.like.len == 0))
+    else if (!step.declares_columns || (step.columns.len == 0 && step.like.len == 0) ||
+             contains(step.options, "partitioned by"))
         add_column(reader, &step, (SchemaColumn){.is_rest = true});
     add_step(reader, step);
 }

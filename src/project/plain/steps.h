@@ -32,7 +32,7 @@ typedef struct {
     bool temporary;
     bool also_script; /* it writes other tables too */
 
-    Mention target;
+    Mention target;   /* for a script, the routine that it defines, if any */
     MentionVec reads; /* only guesses, if it has an error */
     MentionVec like;
     StrVec search_path; /* the keys of the schemas that an earlier statement chose */
