@@ -97,8 +97,10 @@ JINJA_BUILTIN(get_item) {
 JinjaValue jinja_attribute(Jinja *jinja, JinjaValue value, Str name) {
     static const JinjaNative native = {".", get_attribute, JINJA_MOVES_ITEMS};
     JinjaValue operands[] = {value, jinja_string(name)}, method;
-    /* A method carries its receiver's doubt to the call, and so needs none of its own. */
-    if (value.kind != JINJA_OBJECT && find_method(jinja, value, name, &method))
+    /* Where the type is certain so is the method. The receiver brings any other doubt to the call.
+     */
+    bool is_type_certain = !value.doubt || jinja_splice_of(value);
+    if (is_type_certain && value.kind != JINJA_OBJECT && find_method(jinja, value, name, &method))
         return method;
     return jinja_apply(jinja, (JinjaOperation){JINJA_FORM_ATTRIBUTE, &native},
                        &(JinjaArgs){operands, 2});

@@ -104,18 +104,18 @@ JinjaValue jinja_fail_type(Jinja *jinja, const char *expected, JinjaValue value)
     return jinja_fail(jinja, "expected %s, not %s", expected, jinja_type_name(value));
 }
 
-JinjaValue jinja_fail_overflow(Jinja *jinja) {
-    return jinja_fail(jinja, "a number passes the integer size limit of 64 bits");
-}
-
 int64_t jinja_need_int(Jinja *jinja, JinjaValue value) {
     if (jinja_is_integer(value))
         return value.kind == JINJA_BOOL ? value.boolean : value.integer;
+    if (jinja_is_big_int(value))
+        jinja_fail(jinja, "an integer is too large for this use");
     jinja_fail_type(jinja, "an integer", value);
     return 0;
 }
 
 double jinja_need_float(Jinja *jinja, JinjaValue value) {
+    if (jinja_is_big_int(value))
+        return jinja_big_int_to_float(jinja, value);
     if (jinja_is_number(value))
         return value.kind == JINJA_FLOAT ? value.real : (double)jinja_need_int(jinja, value);
     jinja_fail_type(jinja, "a number", value);

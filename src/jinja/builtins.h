@@ -4,6 +4,7 @@
  * jinja_apply. That one function carries doubt, guided by the flags, so they need not. */
 #pragma once
 
+#include "jinja/big_int.h"
 #include "jinja/state.h"
 #include "jinja/unicode.h"
 
@@ -106,6 +107,10 @@ static inline bool jinja_is_number(JinjaValue value) {
     return jinja_is_integer(value) || value.kind == JINJA_FLOAT;
 }
 
+static inline bool jinja_is_any_number(JinjaValue value) {
+    return jinja_is_number(value) || jinja_is_big_int(value);
+}
+
 static inline bool jinja_has_list(JinjaValue value) {
     return value.kind == JINJA_LIST || value.kind == JINJA_TUPLE;
 }
@@ -175,7 +180,6 @@ JinjaArgs jinja_args_after(const JinjaArgs *args, size_t count);
 /* Fails with "expected <expected>, not <its type>", or says that it is undefined. */
 JinjaValue jinja_fail_type(Jinja *jinja, const char *expected, JinjaValue value);
 JinjaValue jinja_fail_undefined(Jinja *jinja, JinjaValue undefined);
-JinjaValue jinja_fail_overflow(Jinja *jinja);
 
 /* ---- Numbers and text ---- */
 
@@ -189,8 +193,17 @@ static inline int64_t jinja_floor_modulo(int64_t dividend, int64_t divisor) {
     return rest != 0 && (rest < 0) != (divisor < 0) ? rest + divisor : rest;
 }
 
+/* An integer's text without its sign and prefix. It may hold underscores. */
+typedef struct {
+    Str text;
+    int base;
+    bool is_negative;
+} JinjaDigits;
+
+/* False if Python's int(text, base) would refuse it. */
+bool jinja_read_digits(Str text, int base, JinjaDigits *digits);
 Str jinja_float_repr(Arena *out, double real);
-/* Drops the fraction, and fails if the rest does not fit. */
+/* Drops the fraction. */
 JinjaValue jinja_float_to_int(Jinja *jinja, double real);
 /* `format % values` and `format.format(args)`. */
 JinjaValue jinja_percent_format(Jinja *jinja, Str format, JinjaValue values);

@@ -140,6 +140,9 @@ static JinjaOrder order_at(Jinja *jinja, JinjaValue a, JinjaValue b, size_t dept
     if (a.kind == JINJA_OBJECT && a.object.type->compare &&
         a.object.type->compare(jinja, a.object.self, b, &sign))
         return order_of(sign);
+    if (b.kind == JINJA_OBJECT && b.object.type->compare &&
+        b.object.type->compare(jinja, b.object.self, a, &sign))
+        return order_of(-sign);
     if (a.kind == JINJA_UNDEFINED || b.kind == JINJA_UNDEFINED)
         jinja_fail_undefined(jinja, a.kind == JINJA_UNDEFINED ? a : b);
     jinja_fail(jinja, "cannot compare %s with %s", jinja_type_name(a), jinja_type_name(b));

@@ -181,6 +181,8 @@ static JinjaValue evaluate_node(Jinja *jinja, JinjaScope *scope, const JinjaNode
         return jinja_bool(node->integer != 0);
     case JINJA_NODE_INT:
         return jinja_int(node->integer);
+    case JINJA_NODE_BIG_INT:
+        return jinja_parse_big_int(jinja, node->text, 0, &subject) ? subject : (JinjaValue){0};
     case JINJA_NODE_FLOAT:
         return jinja_float(node->real);
     case JINJA_NODE_STRING:

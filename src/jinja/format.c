@@ -129,6 +129,12 @@ static void put_integer(Formatter *formatter, const Spec *spec, int64_t integer)
     put_number(formatter, spec, integer < 0, radix, buf_str(&digits));
 }
 
+static void put_big_int(Formatter *formatter, const Spec *spec, JinjaValue value) {
+    Str text = jinja_str(formatter->jinja, value);
+    bool is_negative = take_one_of(&text, "-");
+    put_number(formatter, spec, is_negative, (Str){0}, text);
+}
+
 /* With a precision and no type: like 'g', but a fixed-point result keeps a digit after the point.
  */
 static Str general_digits(Arena *out, double magnitude, int precision) {
@@ -240,6 +246,8 @@ static void put_percent_value(Formatter *formatter, const Spec *spec, JinjaValue
         put_text(formatter, spec, (spec->type == 's' ? jinja_str : jinja_repr)(jinja, value));
     else if (spec->type == 'c')
         put_padded(formatter, spec, (Str){0}, character_of(jinja, value), spec->align);
+    else if (is_one_of(spec->type, "diu") && jinja_is_big_int(value))
+        put_big_int(formatter, spec, value);
     else if (is_one_of(spec->type, "diuoxX"))
         put_integer(formatter, spec, jinja_need_int(jinja, value));
     else
@@ -308,9 +316,13 @@ static bool put_specified(Formatter *formatter, JinjaValue value, Str text) {
         return (!spec.type || spec.type == 's') && !spec.sign && !spec.grouping &&
                !spec.alternate && spec.align != '=';
     }
-    if (value.kind == JINJA_FLOAT || (wants_float && jinja_is_number(value))) {
+    if (value.kind == JINJA_FLOAT || (wants_float && jinja_is_any_number(value))) {
         put_float(formatter, &spec, jinja_need_float(jinja, value));
         return wants_float || !spec.type || spec.type == 'n';
+    }
+    if (jinja_is_big_int(value)) {
+        put_big_int(formatter, &spec, value);
+        return (!spec.type || spec.type == 'd') && spec.precision == NO_PRECISION;
     }
     if (!jinja_is_integer(value) || spec.type == 's' || spec.precision != NO_PRECISION)
         return false;

@@ -22,7 +22,7 @@ static int prefix_base(Str text) {
     return at == STR_NOT_FOUND ? 0 : bases[at];
 }
 
-bool jinja_parse_int(Str text, int base, int64_t *result) {
+bool jinja_read_digits(Str text, int base, JinjaDigits *digits) {
     text = jinja_text_strip(text, NULL, JINJA_BOTH_SIDES);
     bool is_negative = take_minus(&text);
     int named = prefix_base(text);
@@ -30,20 +30,30 @@ bool jinja_parse_int(Str text, int base, int64_t *result) {
         base = named;
         text = str_slice(text, 2 + (text.ptr[2] == '_'), text.len);
     }
-    bool must_be_zero = base == 0 && str_starts_with(text, STR("0"));
-    base = base ? base : 10;
-    if (text.len == 0 || base < 2 || base > 36)
-        return false;
-    int64_t total = 0;
+    *digits = (JinjaDigits){text, base ? base : 10, is_negative};
+    int allowed = base == 0 && str_starts_with(text, STR("0")) ? 1 : digits->base;
     for (size_t i = 0; i < text.len; i++) {
         i += text.ptr[i] == '_' && i > 0 && i + 1 < text.len;
-        int digit = jinja_digit_value(text.ptr[i]);
-        if (digit >= base || __builtin_mul_overflow(total, base, &total) ||
-            __builtin_add_overflow(total, is_negative ? -digit : digit, &total))
+        if (jinja_digit_value(text.ptr[i]) >= allowed)
+            return false;
+    }
+    return text.len > 0 && digits->base >= 2 && digits->base <= 36;
+}
+
+bool jinja_parse_int(Str text, int base, int64_t *result) {
+    JinjaDigits digits;
+    if (!jinja_read_digits(text, base, &digits))
+        return false;
+    int64_t total = 0;
+    for (size_t i = 0; i < digits.text.len; i++) {
+        int digit = jinja_digit_value(digits.text.ptr[i]);
+        if (digits.text.ptr[i] != '_' &&
+            (__builtin_mul_overflow(total, digits.base, &total) ||
+             __builtin_add_overflow(total, digits.is_negative ? -digit : digit, &total)))
             return false;
     }
     *result = total;
-    return !must_be_zero || total == 0;
+    return true;
 }
 
 bool jinja_parse_float(Str text, double *result) {
@@ -84,7 +94,10 @@ Str jinja_float_repr(Arena *out, double real) {
 }
 
 JinjaValue jinja_float_to_int(Jinja *jinja, double real) {
-    if (isnan(real))
-        return jinja_fail(jinja, "cannot make an integer of NaN");
-    return fabs(real) < 0x1p63 ? jinja_int((int64_t)real) : jinja_fail_overflow(jinja);
+    if (fabs(real) < 0x1p63)
+        return jinja_int((int64_t)real);
+    JinjaValue big;
+    if (!jinja_parse_big_int(jinja, str_format(jinja->arena, "%.0f", real), 10, &big))
+        return jinja_fail(jinja, "cannot make an integer of infinity or NaN");
+    return big;
 }

@@ -34,6 +34,10 @@ static JinjaValue ask_classes(Jinja *jinja, const char *op, const JinjaArgs *arg
                       jinja_type_name(right));
 }
 
+static JinjaValue overflowed(Jinja *jinja, const char *op, const JinjaArgs *args) {
+    return jinja_big_int_operate(jinja, args->items[0], op, args->items[1]);
+}
+
 static bool is_plain_sequence(JinjaValue value) {
     return value.kind == JINJA_TUPLE || (value.kind == JINJA_LIST && !value.list->python_type);
 }
@@ -43,7 +47,7 @@ JINJA_BUILTIN(add) {
     int64_t sum;
     if (both_integers(args))
         return __builtin_add_overflow(int_at(jinja, args, 0), int_at(jinja, args, 1), &sum)
-                   ? jinja_fail_overflow(jinja)
+                   ? overflowed(jinja, "+", args)
                    : jinja_int(sum);
     if (both_numbers(args))
         return jinja_float(float_at(jinja, args, 0) + float_at(jinja, args, 1));
@@ -64,7 +68,7 @@ JINJA_BUILTIN(subtract) {
     int64_t difference;
     if (both_integers(args))
         return __builtin_sub_overflow(int_at(jinja, args, 0), int_at(jinja, args, 1), &difference)
-                   ? jinja_fail_overflow(jinja)
+                   ? overflowed(jinja, "-", args)
                    : jinja_int(difference);
     if (both_numbers(args))
         return jinja_float(float_at(jinja, args, 0) - float_at(jinja, args, 1));
@@ -91,7 +95,7 @@ JINJA_BUILTIN(multiply) {
     int64_t product;
     if (both_integers(args))
         return __builtin_mul_overflow(int_at(jinja, args, 0), int_at(jinja, args, 1), &product)
-                   ? jinja_fail_overflow(jinja)
+                   ? overflowed(jinja, "*", args)
                    : jinja_int(product);
     if (both_numbers(args))
         return jinja_float(float_at(jinja, args, 0) * float_at(jinja, args, 1));
@@ -134,7 +138,7 @@ JINJA_BUILTIN(floor_divide) {
     if (both_integers(args)) {
         int64_t dividend = int_at(jinja, args, 0), divisor = int_at(jinja, args, 1);
         if (dividend == INT64_MIN && divisor == -1)
-            return jinja_fail_overflow(jinja);
+            return overflowed(jinja, "//", args);
         return jinja_int(jinja_floor_divide(dividend, divisor));
     }
     double dividend = float_at(jinja, args, 0), divisor = float_at(jinja, args, 1);
@@ -170,7 +174,7 @@ JINJA_BUILTIN(power) {
     for (int64_t exponent = int_at(jinja, args, 1); exponent > 0; exponent /= 2)
         if ((exponent % 2 && __builtin_mul_overflow(result, base, &result)) ||
             (exponent > 1 && __builtin_mul_overflow(base, base, &base)))
-            return jinja_fail_overflow(jinja);
+            return overflowed(jinja, "**", args);
     return jinja_int(result);
 }
 
@@ -213,7 +217,9 @@ JINJA_BUILTIN(negate) {
 
 JINJA_BUILTIN(keep_sign) {
     JinjaValue value = args->items[0];
-    return value.kind == JINJA_FLOAT ? value : jinja_int(jinja_need_int(jinja, value));
+    return value.kind == JINJA_FLOAT || jinja_is_big_int(value)
+               ? value
+               : jinja_int(jinja_need_int(jinja, value));
 }
 
 JinjaValue jinja_operate(Jinja *jinja, JinjaValue left, const char *op, JinjaValue right) {

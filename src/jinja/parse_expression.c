@@ -54,9 +54,14 @@ static JinjaNode *parse_number(JinjaParser *parser) {
     Str text = parser->token.text;
     bool is_int = parser->token.kind == JINJA_TOKEN_INT;
     JinjaNode *node = jinja_parser_node(parser, is_int ? JINJA_NODE_INT : JINJA_NODE_FLOAT);
-    if (is_int ? !jinja_parse_int(text, 0, &node->integer) : !jinja_parse_float(text, &node->real))
-        jinja_parser_fail(parser, "the number %.*s is too large or starts with a zero",
-                          STR_ARG(text));
+    JinjaDigits digits;
+    if (is_int ? !jinja_read_digits(text, 0, &digits) : !jinja_parse_float(text, &node->real)) {
+        jinja_parser_fail(parser,
+                          is_int ? "an integer cannot start with a zero" : "a number is too long");
+    } else if (is_int && !jinja_parse_int(text, 0, &node->integer)) {
+        node->kind = JINJA_NODE_BIG_INT;
+        node->text = text;
+    }
     jinja_parser_advance(parser);
     return node;
 }

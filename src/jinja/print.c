@@ -40,8 +40,8 @@ static const JinjaEntry *entries_to_print(Printer *printer, const JinjaDict *dic
     return sorted;
 }
 
-static bool is_hidden(const Jinja *jinja, JinjaValue value) {
-    return value.kind == JINJA_UNKNOWN || (value.doubt && jinja->masks);
+static bool is_hidden(Jinja *jinja, JinjaValue value) {
+    return value.kind == JINJA_UNKNOWN || (jinja->masks && jinja_own_doubt(jinja, value));
 }
 
 static Str hidden_text(Jinja *jinja, JinjaValue value) {
@@ -257,7 +257,7 @@ static Str json_scalar(Jinja *jinja, JinjaValue value) {
         return STR("NaN");
     if (value.kind == JINJA_FLOAT && isinf(value.real))
         return value.real > 0 ? STR("Infinity") : STR("-Infinity");
-    if (!jinja_is_number(value))
+    if (!jinja_is_any_number(value))
         jinja_fail_type(jinja, "a value that JSON can hold", value);
     return jinja_repr(jinja, value);
 }
@@ -268,7 +268,7 @@ static void break_json_line(Printer *printer) {
                        (size_t)printer->indent * printer->open.len);
 }
 
-static bool is_json_string(const Jinja *jinja, JinjaValue value) {
+static bool is_json_string(Jinja *jinja, JinjaValue value) {
     return value.kind == JINJA_STRING || is_hidden(jinja, value);
 }
 

@@ -205,7 +205,7 @@ JINJA_BUILTIN(sort) {
     for (size_t i = 0; i < items->len && !jinja_stopped(jinja); i++)
         entries[i] =
             (JinjaEntry){sort_key(jinja, items->items[i], arg[3], arg[2]), items->items[i]};
-    jinja_sort(jinja, entries, items->len, jinja_flag_or(jinja, arg[1], false));
+    jinja_sort(jinja, entries, items->len, jinja_int_or(jinja, arg[1], 0) != 0);
     return values_of(jinja, entries, items->len);
 }
 

@@ -9,6 +9,7 @@ typedef enum {
     JINJA_NODE_NONE,
     JINJA_NODE_BOOL,        /* integer */
     JINJA_NODE_INT,         /* integer */
+    JINJA_NODE_BIG_INT,     /* text */
     JINJA_NODE_FLOAT,       /* real */
     JINJA_NODE_STRING,      /* text */
     JINJA_NODE_NAME,        /* text; as a parameter, its default is `operand` */

@@ -22,7 +22,7 @@ typedef enum {
     JINJA_UNDEFINED, /* so {0} is Undefined; `string` is the missing name, if known */
     JINJA_NONE,
     JINJA_BOOL,
-    JINJA_INT, /* 64 bits; overflow is an error */
+    JINJA_INT, /* one that needs over 64 bits is an object: see big_int.h */
     JINJA_FLOAT,
     JINJA_STRING,
     JINJA_LIST,

@@ -28,7 +28,7 @@ JINJA_BUILTIN(attribute_only) {
 static bool as_float(Jinja *jinja, JinjaValue value, double *real) {
     if (value.kind == JINJA_STRING)
         return jinja_parse_float(value.string, real);
-    if (!jinja_is_number(value) && value.kind != JINJA_UNDEFINED)
+    if (!jinja_is_any_number(value) && value.kind != JINJA_UNDEFINED)
         return false;
     *real = jinja_need_float(jinja, value);
     return true;
@@ -41,9 +41,13 @@ JINJA_BUILTIN(to_int) {
     double real;
     if (jinja_is_integer(arg[0]))
         return jinja_int(jinja_need_int(jinja, arg[0]));
-    if (arg[0].kind == JINJA_STRING && base >= 0 && base <= 36 &&
-        jinja_parse_int(arg[0].string, (int)base, &integer))
+    bool is_numeral = arg[0].kind == JINJA_STRING && base >= 0 && base <= 36;
+    if (is_numeral && jinja_parse_int(arg[0].string, (int)base, &integer))
         return jinja_int(integer);
+    JinjaValue big = arg[0];
+    if (jinja_is_big_int(big) ||
+        (is_numeral && jinja_parse_big_int(jinja, arg[0].string, (int)base, &big)))
+        return big;
     if (as_float(jinja, arg[0], &real) && isfinite(real))
         return jinja_float_to_int(jinja, real);
     return jinja_given(arg[1]) ? arg[1] : jinja_int(0);
@@ -63,26 +67,30 @@ JINJA_BUILTIN(absolute) {
     jinja_bind(jinja, args, "abs(x)", &value);
     if (value.kind == JINJA_FLOAT)
         return jinja_float(fabs(value.real));
-    int64_t integer = jinja_need_int(jinja, value);
-    return jinja_operate(jinja, jinja_int(integer), "*", jinja_int(integer < 0 ? -1 : 1));
+    if (!jinja_is_any_number(value))
+        return jinja_fail_type(jinja, "a number", value);
+    bool is_negative = jinja_order(jinja, value, jinja_int(0)) == JINJA_LESS;
+    return jinja_operate(jinja, value, "*", jinja_int(is_negative ? -1 : 1));
 }
 
 /* Python's round(): to the nearest, and a tie to the even one. */
 static JinjaValue round_to_nearest(Jinja *jinja, JinjaValue value, int places) {
     double real = jinja_need_float(jinja, value);
-    if (places >= 0 && jinja_is_integer(value))
-        return jinja_int(jinja_need_int(jinja, value));
+    if (places >= 0 && value.kind != JINJA_FLOAT)
+        return jinja_operate(jinja, value, "+", jinja_int(0));
     if (places >= 0) /* printing rounds the exact value, which scaling would not */
         return jinja_float(
             strtod(str_to_c(jinja->arena, str_format(jinja->arena, "%.*f", places, real)), NULL));
     double unit = pow(10, -places);
     double rounded = isinf(unit) ? copysign(0, real) : nearbyint(real / unit) * unit;
-    return jinja_is_integer(value) ? jinja_float_to_int(jinja, rounded) : jinja_float(rounded);
+    return value.kind != JINJA_FLOAT ? jinja_float_to_int(jinja, rounded) : jinja_float(rounded);
 }
 
 JINJA_BUILTIN(round_number) {
     JinjaValue arg[3];
     jinja_bind(jinja, args, "round(value, precision?, method?)", arg);
+    if (arg[1].kind == JINJA_NONE)
+        return jinja_float_to_int(jinja, nearbyint(jinja_need_float(jinja, arg[0])));
     int places = (int)fmax(-MOST_PLACES, fmin((double)jinja_int_or(jinja, arg[1], 0), MOST_PLACES));
     Str method = jinja_string_or(jinja, arg[2], STR("common"));
     if (str_is(method, "common"))
