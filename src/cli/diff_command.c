@@ -1,3 +1,5 @@
+#include <assert.h>
+
 #include "base/path.h"
 #include "cli/commands.h"
 #include "cli/locate.h"
@@ -64,10 +66,15 @@ static bool compare(Workspace *workspace, DiffReport *report) {
     /* In the whole repository, since a local package may be anywhere. */
     FileChangeVec changes = file_changes_between(arena, workspace->base.files,
                                                  workspace->head.files, (Str){0}, PROJECT_FILES);
-    for (size_t i = 0; i < changes.len; i++)
-        if (changes.items[i].kind == FILE_RENAMED)
-            vec_push(arena, &options.renames,
-                     (FileRename){changes.items[i].base_path, changes.items[i].head_path});
+    StrVec *paths = NEW(arena, StrVec);
+    options.changed_paths = paths;
+    for (size_t i = 0; i < changes.len; i++) {
+        const FileChange *change = &changes.items[i];
+        vec_push(arena, paths,
+                 change->kind == FILE_REMOVED ? change->base_path : change->head_path);
+        if (change->kind == FILE_RENAMED)
+            vec_push(arena, &options.renames, (FileRename){change->base_path, change->head_path});
+    }
 
     *report = (DiffReport){workspace->base, workspace->head, changes.len};
     for (size_t i = 0; i < workspace->directories.len; i++)
@@ -85,6 +92,7 @@ static void print_selector(const Workspace *workspace, const DiffReport *report)
     invocation->remarks = report->warnings;
     for (size_t i = 0; i < report->refusals.len; i++)
         vec_push(arena, &invocation->remarks, report->refusals.items[i].why);
+    assert(report->diffs.len == 1);
     const Diff *diff = report->diffs.items[0];
     for (size_t i = 0; i < diff->rebuild.entries.len; i++) {
         const Resource *resource = diff->rebuild.entries.items[i].resource;

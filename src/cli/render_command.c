@@ -15,7 +15,7 @@ typedef struct {
 
 static const Schema *columns_of(void *context, const Resource *relation) {
     const Asker *asker = context;
-    return graph_analyse(asker->graph, relation, asker->worker)->schema;
+    return graph_schema(asker->graph, relation, asker->worker);
 }
 
 /* A plain SQL relation's variants are the statements that write it. */
@@ -30,12 +30,11 @@ static void render_model(void *context, size_t index, Worker *worker) {
     const Job *job = context;
     const Project *project = graph_project(job->graph);
     RenderedModel *model = &job->report->models.items[index];
-    const Analysis *analysis = graph_analyse(job->graph, model->resource, worker);
-    model->rendering = analysis->rendering;
+    model->rendering = graph_render(job->graph, model->resource, worker);
     if (!model->rendering) {
         diag_set(worker->keep, &model->error, model->resource->place, "it has no SQL to render");
-        if (analysis->refusals.len > 0)
-            model->error = analysis->refusals.items[0].why;
+        if (diag_failed(&model->resource->problem))
+            model->error = model->resource->problem;
         return;
     }
     const Variant *first = &model->rendering->variants.items[0];
@@ -71,7 +70,7 @@ Outcome render_command_run(Invocation *invocation) {
         return OUTCOME_FAILED;
     Graph *graph = graph_new(arena, invocation->pool, project);
     ResourceVec selected;
-    if (!workspace_analyse(&workspace, graph, &selected))
+    if (!workspace_select(&workspace, graph, &selected))
         return OUTCOME_FAILED;
 
     bool is_named = invocation->operands.len > 0 || invocation_has(invocation, OPTION_SELECT);

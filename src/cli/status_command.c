@@ -2,16 +2,29 @@
 #include "cli/workspace.h"
 #include "report/status_report.h"
 
+typedef struct {
+    Graph *graph;
+    ResourceVec resources;
+} Selection;
+
+static void analyse(void *context, size_t index, Worker *worker) {
+    const Selection *selection = context;
+    const Resource *resource = selection->resources.items[index];
+    if (resource->kind == RESOURCE_MODEL || resource->kind == RESOURCE_SEED ||
+        resource->kind == RESOURCE_SNAPSHOT)
+        graph_analyse(selection->graph, resource, worker);
+}
+
 static bool add_project(Workspace *workspace, Str directory, StatusReport *report) {
     Invocation *invocation = workspace->invocation;
     const Project *project = workspace_load(workspace, directory);
     if (!project)
         return workspace_refuse(workspace, directory, &report->refusals);
-    Graph *graph = graph_new(invocation->arena, invocation->pool, project);
-    ResourceVec selected;
-    if (!workspace_analyse(workspace, graph, &selected))
+    Selection selection = {graph_new(invocation->arena, invocation->pool, project)};
+    if (!workspace_select(workspace, selection.graph, &selection.resources))
         return false;
-    status_report_add(invocation->arena, report, graph, &selected);
+    pool_for(invocation->pool, selection.resources.len, analyse, &selection);
+    status_report_add(invocation->arena, report, selection.graph, &selection.resources);
     return true;
 }
 

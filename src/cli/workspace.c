@@ -376,31 +376,18 @@ bool workspace_selectors(Workspace *workspace, StrVec *selectors) {
     return selectors->len == 0 || workspace_has_one_project(workspace, "--select");
 }
 
-typedef struct {
-    Graph *graph;
-    const ResourceVec *resources;
-} Selection;
-
-static void analyse_selected(void *context, size_t index, Worker *worker) {
-    const Selection *selection = context;
-    const Resource *resource = selection->resources->items[index];
-    if (resource->has_sql)
-        graph_analyse(selection->graph, resource, worker);
-}
-
-bool workspace_analyse(Workspace *workspace, Graph *graph, ResourceVec *selected) {
+bool workspace_select(Workspace *workspace, const Graph *graph, ResourceVec *selected) {
     Invocation *invocation = workspace->invocation;
     StrVec selectors;
+    *selected = (ResourceVec){0};
     if (!workspace_selectors(workspace, &selectors))
         return false;
-    if (selectors.len == 0) {
-        *selected = graph_project(graph)->resources;
-        graph_analyse_all(graph);
-        return true;
-    }
-    *selected = (ResourceVec){0};
-    if (!graph_select(invocation->arena, graph, &selectors, selected, &invocation->error))
-        return false;
-    pool_for(invocation->pool, selected->len, analyse_selected, &(Selection){graph, selected});
+    if (selectors.len > 0)
+        return graph_select(invocation->arena, graph, &selectors, selected, &invocation->error);
+
+    const ResourceVec *all = &graph_project(graph)->resources;
+    for (size_t i = 0; i < all->len; i++)
+        if (!all->items[i]->is_dormant)
+            vec_push(invocation->arena, selected, all->items[i]);
     return true;
 }

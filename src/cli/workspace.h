@@ -37,5 +37,5 @@ bool workspace_refuse(Workspace *workspace, Str directory, RefusalVec *refusals)
 
 /* The words of --select and the operands. False if there are some, and several projects. */
 bool workspace_selectors(Workspace *workspace, StrVec *selectors);
-/* What those select, or every resource if there are none. The models among them are analysed. */
-bool workspace_analyse(Workspace *workspace, Graph *graph, ResourceVec *selected);
+/* What those select, or every enabled resource if there are none. */
+bool workspace_select(Workspace *workspace, const Graph *graph, ResourceVec *selected);

@@ -252,8 +252,8 @@ static bool find_base(Repo *repo, Str name, const Revision *head, Revision *base
         diag_set(repo->arena, error, (Place){0}, "this branch has no commit to compare with");
         return diag_hint(repo->arena, error, "Commit the project first.");
     }
-    Named named;
-    Str tip = head->kind == REVISION_COMMIT ? head->commit : repo->head;
+    Named named = {0};
+ Str tip = head->kind == REVISION_COMMIT ? head->commit : repo->head;
     if (name.len > 0 ? !find_named(repo, name, tip, &named, error)
                      : !find_default_branch(repo, &named, error))
         return false;

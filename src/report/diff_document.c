@@ -41,7 +41,7 @@ static void add_headline(Document *document, const DiffReport *report, const Dif
     Arena *arena = document->arena;
     StrVec findings = {0};
     push_count(arena, &findings, summary->broken, "broken reader", "");
-    push_count(arena, &findings, summary->breaking, "breaking change", "");
+    push_count(arena, &findings, summary->known_breaking, "breaking change", "");
     push_count(arena, &findings, report->refusals.len, "refusal", "");
     if (findings.len > 0)
         document_add(document, summary->broken > 0 ? STYLE_BAD : STYLE_WARNING,

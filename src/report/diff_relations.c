@@ -121,13 +121,23 @@ static ColumnGroup describe_column(Arena *arena, const ColumnDiff *column) {
     return group;
 }
 
+/* Where a whole query could not be compared, each of its columns is listed as unknown. */
+static bool says_nothing_new(const RelationDiff *relation, const ColumnDiff *column) {
+    return relation->rows.semantic == SEMANTIC_INDETERMINATE &&
+           column->change.kind == COLUMN_CHANGED &&
+           column->change.was.len + column->change.now.len == 0;
+}
+
 /* Also mixes each column into `signature`. */
 static Map group_columns(Arena *arena, const RelationDiff *relation, Hash *signature) {
     Map groups = {0};
     for (size_t i = 0; i < relation->columns.len; i++) {
         const ColumnDiff *column = &relation->columns.items[i];
+        if (says_nothing_new(relation, column))
+            continue;
         ColumnGroup alone = describe_column(arena, column);
         *signature = hash_mix_str(hash_mix(*signature, alone.signature), column->change.name);
+        *signature = hash_mix_int(*signature, i);
         MapEntry *entry = map_entry(arena, &groups, hash_key(arena, alone.signature));
         if (!entry->value)
             entry->value = arena_copy(arena, &alone, sizeof alone);
@@ -241,8 +251,9 @@ static void add_rows(Document *document, const RelationGroup *group) {
         return;
     document_labelled(document, BLOCK_ITEM, STYLE_WARNING, "rows");
     document_add(document, STYLE_PLAIN,
-                 rows->semantic == SEMANTIC_INDETERMINATE ? STR("could not be compared")
-                                                          : STR("may differ"));
+                 rows->semantic == SEMANTIC_INDETERMINATE
+                     ? STR("and columns are not proved the same; see Not understood")
+                     : STR("may differ"));
     add_conditions(document, rows);
     Downstream downstream = {0};
     for (size_t i = 0; i < group->members.len; i++)

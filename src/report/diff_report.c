@@ -12,6 +12,7 @@ static void count_relation(DiffSummary *summary, const RelationDiff *relation) {
         summary->added += relation->status == STATUS_ADDED;
         summary->removed += relation->status == STATUS_REMOVED;
         summary->breaking += relation->status == STATUS_REMOVED;
+        summary->known_breaking += relation->status == STATUS_REMOVED;
         return;
     }
     summary->meaning_changed += relation->semantic == SEMANTIC_MEANING_CHANGED;
@@ -19,14 +20,17 @@ static void count_relation(DiffSummary *summary, const RelationDiff *relation) {
     summary->equivalent += relation->semantic == SEMANTIC_EQUIVALENT;
     summary->rows_changed += relation->rows.semantic == SEMANTIC_MEANING_CHANGED;
     summary->breaking += relation->rows.breaking;
+    summary->known_breaking +=
+        relation->rows.breaking && relation->rows.semantic != SEMANTIC_INDETERMINATE;
     for (size_t i = 0; i < relation->columns.len; i++) {
         const ColumnDiff *column = &relation->columns.items[i];
         summary->breaking += column->breaking;
+        summary->known_breaking += column->breaking && column->semantic != SEMANTIC_INDETERMINATE;
         if (column->change.kind == COLUMN_ADDED)
             summary->columns_added++;
         else if (column->change.kind == COLUMN_REMOVED)
             summary->columns_removed++;
-        else if (column->semantic != SEMANTIC_EQUIVALENT)
+        else if (column->semantic == SEMANTIC_MEANING_CHANGED)
             summary->columns_changed++;
     }
 }
@@ -40,8 +44,6 @@ DiffSummary diff_report_summary(Arena *scratch, const DiffReport *report) {
         Map readers = {0};
         for (size_t j = 0; j < diff->broken.len; j++)
             summary.broken += map_add(scratch, &readers, diff->broken.items[j].reader->id);
-        summary.rebuilt += diff->rebuild.entries.len;
-        summary.state_modified += diff->rebuild.state_modified.len;
     }
     return summary;
 }

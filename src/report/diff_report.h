@@ -17,9 +17,10 @@ typedef struct {
     size_t added, removed;                             /* relations */
     size_t meaning_changed, indeterminate, equivalent; /* the modified relations, by verdict */
     size_t columns_added, columns_removed, columns_changed, rows_changed; /* in the modified ones */
-    size_t breaking; /* rows and columns that are so, and removed relations */
-    size_t broken;   /* distinct readers */
-    size_t rebuilt, state_modified;
+    size_t breaking;       /* rows and columns that are so, and removed relations */
+    size_t known_breaking; /* the same, without those that are only indeterminate */
+    size_t broken;         /* distinct readers */
+
 } DiffSummary;
 
 DiffSummary diff_report_summary(Arena *scratch, const DiffReport *report);
