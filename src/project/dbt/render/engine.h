@@ -65,8 +65,8 @@ typedef struct {
     void *context;
 } EngineScope;
 
-/* Renders each string in `value`, at any depth, as dbt renders YAML: the result is text unless a
- * filter such as as_bool says otherwise. What has no markup is returned as it is. NULL on error.
+/* Renders each string in `value`, at any depth, as dbt renders YAML: a lone `{{ value }}` keeps
+ * its type. What has no markup is returned as it is. NULL on error.
  * Doubts take their guess; an env_var with no default is a placeholder. If there was any doubt and
  * `doubt` is not NULL, a hash of the string and the vars that it can read is added to `doubt`. */
 const Data *engine_value(const Engine *engine, const EngineScope *scope, const Data *value,
@@ -105,7 +105,8 @@ typedef struct {
     /* Zero, unless a doubt reached config() or decided whether it ran. Then it covers the config
      * under the other answers, and must count as part of the node's config. */
     Hash config_doubt;
-    Diag error;                            /* what was collected before it is kept */
+    bool enabled_is_doubtful; /* config() sets `enabled` otherwise under another answer */
+    Diag error;               /* what was collected before it is kept */
     const struct EngineTemplate *template; /* private */
 } EngineParse;
 

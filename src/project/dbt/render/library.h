@@ -1,0 +1,95 @@
+/* library.h - an engine's macros and vars, and dbt's rules for finding them.
+ *
+ * Invariant: after engine_new, only what a Once guards is written. */
+#pragma once
+
+#include "project/dbt/render/adapter.h"
+#include "project/dbt/render/engine.h"
+
+/* A block of a macro file. Revisions in which the file is the same share it. */
+typedef struct {
+    JinjaBlock block;
+    Str name; /* "test_x" for `{% test x %}` */
+    Hash text_hash;
+    Once parsed;
+    const JinjaMacro *macro;   /* NULL for a materialization, or on an error */
+    const JinjaTemplate *body; /* a materialization's */
+    Diag error;
+} MacroCode;
+
+typedef struct {
+    Str name, version;
+    const Data *vars;
+    bool is_missing;
+    /* The other revision asks for another version, and both were given the same files. */
+    bool is_stale;
+} MacroPackage;
+
+typedef struct {
+    MacroCode *code;
+    const MacroPackage *package;
+    size_t index; /* below Engine.macro_count */
+    Once surveyed;
+    const struct Survey *survey; /* see recipe.c */
+} Macro;
+
+typedef VEC(Macro *) MacroVec;
+
+/* One definition of a var. */
+typedef struct {
+    Str name;
+    const Data *value;
+    Hash hash;    /* of its scope, name and value */
+    size_t index; /* in Engine.vars */
+    Once surveyed;
+    const struct Survey *survey;
+} Var;
+
+typedef VEC(Var *) VarVec;
+
+/* All that one name may mean. */
+typedef struct {
+    MacroVec macros; /* at most one for each package */
+    const MacroPackage *package;
+    VarVec vars;
+    const struct Global *global; /* see context.c */
+} Symbol;
+
+struct Engine {
+    EngineSetup setup;
+    const Adapter *adapter;
+    Str adapter_name;
+    StrVec prefixes; /* for dispatch, the most specific first: "redshift", "postgres", "default" */
+    const Data *target;
+    const MacroPackage *root, *dbt;
+    Map symbols; /* to Symbol */
+    Map files;   /* from a path to its scanned MacroFile */
+    MacroVec macros, materializations;
+    size_t macro_count, own_macro_count;
+    VarVec vars;
+    bool overrides_name[ENGINE_ALIAS + 1];
+    Hash hash;
+};
+
+/* NULL if the name means nothing. */
+static inline const Symbol *library_symbol(const Engine *engine, Str name) {
+    return map_get(&engine->symbols, name);
+}
+
+/* The package of that name, or else the root project. */
+const MacroPackage *library_package(const Engine *engine, Str name);
+/* The package's own macro of this symbol, which may be NULL. NULL if it has none. */
+Macro *library_macro_of(const Symbol *symbol, const MacroPackage *package);
+/* The macro that a bare name means in a node of the package `from`. */
+Macro *library_find(const Engine *engine, const MacroPackage *from, const Symbol *symbol);
+/* The symbol `<prefix>__<name>`. */
+const Symbol *library_implementation(const Engine *engine, Str prefix, Str name);
+/* What adapter.dispatch finds, or NULL. `namespace` may be empty. */
+Macro *library_dispatch(const Engine *engine, const MacroPackage *from, Str name, Str namespace);
+/* Parses the macro if no thread has. */
+const MacroCode *library_code(const Macro *macro, Worker *worker);
+/* The value that var() finds in a node of the package `from`, or NULL. */
+const Data *library_var(const Engine *engine, const MacroPackage *from, Str name);
+
+/* "generate_schema_name" and its kin. */
+const char *library_naming_macro(EngineNamePart part);

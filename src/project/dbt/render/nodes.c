@@ -1,0 +1,377 @@
+/* nodes.c - `model` and `graph`. A node's attributes are made when they are asked for. */
+#include "base/path.h"
+#include "project/dbt/render/run.h"
+
+typedef enum {
+    FIELD_NAME,
+    FIELD_RESOURCE_TYPE,
+    FIELD_PACKAGE_NAME,
+    FIELD_UNIQUE_ID,
+    FIELD_DATABASE,
+    FIELD_SCHEMA,
+    FIELD_ALIAS,
+    FIELD_IDENTIFIER,
+    FIELD_RELATION_NAME,
+    FIELD_SOURCE_NAME,
+    FIELD_PATH,
+    FIELD_ORIGINAL_FILE_PATH,
+    FIELD_FQN,
+    FIELD_TAGS,
+    FIELD_VERSION,
+    FIELD_LANGUAGE,
+    FIELD_RAW_CODE,
+    FIELD_CONFIG,
+    FIELD_META,
+    FIELD_DESCRIPTION,
+    FIELD_COLUMNS,
+    FIELD_DEPENDS_ON,
+} Field;
+
+static const Str field_names[] = {
+#define NAME(text)                                                                                 \
+    { text, sizeof(text) - 1 }
+    NAME("name"),          NAME("resource_type"), NAME("package_name"), NAME("unique_id"),
+    NAME("database"),      NAME("schema"),        NAME("alias"),        NAME("identifier"),
+    NAME("relation_name"), NAME("source_name"),   NAME("path"),         NAME("original_file_path"),
+    NAME("fqn"),           NAME("tags"),          NAME("version"),      NAME("language"),
+    NAME("raw_code"),      NAME("config"),        NAME("meta"),         NAME("description"),
+    NAME("columns"),       NAME("depends_on"),
+#undef NAME
+};
+
+_Static_assert(COUNTOF(field_names) == FIELD_DEPENDS_ON + 1, "every field needs a name");
+
+typedef struct {
+    const Resource *resource;    /* NULL before the second render */
+    const EngineNode *described; /* NULL until it is needed */
+} Node;
+
+static size_t field_index(Str name) {
+    size_t index = 0;
+    while (index < COUNTOF(field_names) && !str_eq(field_names[index], name))
+        index++;
+    return index;
+}
+
+uint32_t nodes_field_bit(Str name) {
+    size_t index = field_index(name);
+    return index < COUNTOF(field_names) ? 1U << index : 0;
+}
+
+static const EngineNode *describe(const Job *job, Node *node) {
+    if (!node->described) {
+        EngineNode *described = NEW(job->worker->scratch, EngineNode);
+        job->links->describe(job->links->context, node->resource, described);
+        node->described = described;
+    }
+    return node->described;
+}
+
+static Str resource_type(ResourceKind kind) {
+    switch (kind) {
+    case RESOURCE_MODEL:
+        return STR("model");
+    case RESOURCE_SEED:
+        return STR("seed");
+    case RESOURCE_SNAPSHOT:
+        return STR("snapshot");
+    case RESOURCE_SOURCE:
+    case RESOURCE_TABLE:
+        return STR("source");
+    case RESOURCE_DATA_TEST:
+        return STR("test");
+    case RESOURCE_UNIT_TEST:
+        return STR("unit_test");
+    case RESOURCE_EXPOSURE:
+        return STR("exposure");
+    case RESOURCE_SCRIPT:
+        break;
+    }
+    return STR("operation");
+}
+
+static const Data *optional_text(Arena *out, Str text) {
+    return text.len > 0 ? data_string(out, text) : data_null();
+}
+
+static const Data *list_of(Arena *out, const StrVec *texts) {
+    DataVec items = {0};
+    for (size_t i = 0; i < texts->len; i++)
+        vec_push(out, &items, data_string(out, texts->items[i]));
+    return data_list(out, &items, 0);
+}
+
+static const Data *empty_map(Arena *out) {
+    return data_map_finish(&(DataMapBuilder){out}, 0);
+}
+
+static const Data *full_config(Arena *out, const EngineNode *node) {
+    static const char *const unset[] = {"alias",      "schema",       "database",
+                                        "unique_key", "full_refresh", "incremental_strategy"};
+    static const char *const maps[] = {"meta", "quoting", "column_types", "persist_docs", "grants"};
+    DataMapBuilder config = {out};
+    Str materialized = node->kind == RESOURCE_MODEL ? STR("view") : resource_type(node->kind);
+    data_map_set(&config, STR("enabled"), data_bool(true));
+    data_map_set(&config, STR("materialized"), data_string(out, materialized));
+    data_map_set(&config, STR("on_schema_change"), data_string(out, STR("ignore")));
+    for (size_t i = 0; i < COUNTOF(unset); i++)
+        data_map_set(&config, str_from(unset[i]), NULL);
+    for (size_t i = 0; i < COUNTOF(maps); i++)
+        data_map_set(&config, str_from(maps[i]), empty_map(out));
+    data_map_set_all(&config, node->config);
+    StrVec tags = data_texts(out, data_get(node->config, "tags"));
+    data_map_set(&config, STR("tags"), list_of(out, &tags));
+    return data_map_finish(&config, 0);
+}
+
+JinjaValue nodes_config(Run *run, const EngineNode *node) {
+    return convert_from_data(run->jinja, full_config(run->arena, node));
+}
+
+/* dbt shows `meta` both beside `config` and in it, wherever it was written. */
+static const Data *meta_of(Arena *out, const Data *properties, const Data *config) {
+    return data_merge(out, data_merge(out, empty_map(out), data_get(properties, "meta")),
+                      data_get(config, "meta"));
+}
+
+static const Data *documented_column(Arena *out, const Data *entry) {
+    const Data *meta = meta_of(out, entry, data_get(entry, "config"));
+    const Data *none = data_list(out, &(DataVec){0}, 0);
+    DataMapBuilder column = {out}, config = {out};
+    data_map_set(&config, STR("tags"), none);
+    data_map_set_all(&config, data_get(entry, "config"));
+    data_map_set(&config, STR("meta"), meta);
+    data_map_set(&column, STR("name"), NULL);
+    data_map_set(&column, STR("description"), data_string(out, STR("")));
+    data_map_set(&column, STR("data_type"), NULL);
+    data_map_set(&column, STR("quote"), NULL);
+    data_map_set(&column, STR("constraints"), none);
+    data_map_set(&column, STR("tags"), none);
+    for (size_t i = 0; i < data_len(entry); i++)
+        if (!adapter_lists("tests|data_tests", data_key_at(entry, i)))
+            data_map_set(&column, data_key_at(entry, i), data_at(entry, i));
+    data_map_set(&column, STR("meta"), meta);
+    data_map_set(&column, STR("config"), data_map_finish(&config, 0));
+    return data_map_finish(&column, 0);
+}
+
+static const Data *documented_columns(Arena *out, const Data *entries) {
+    DataMapBuilder columns = {out};
+    for (size_t i = 0; i < data_len(entries); i++) {
+        const Data *entry = data_at(entries, i);
+        if (data_is(entry, DATA_MAP))
+            data_map_set(&columns, data_text(data_get(entry, "name")),
+                         documented_column(out, entry));
+    }
+    return data_map_finish(&columns, 0);
+}
+
+static const Data *dependencies(Arena *out, const Resource *resource) {
+    StrVec ids = {0};
+    for (size_t i = 0; resource && i < resource->parents.len; i++)
+        vec_push(out, &ids, resource->parents.items[i]->id);
+    DataMapBuilder map = {out};
+    data_map_set(&map, STR("nodes"), list_of(out, &ids));
+    return data_map_finish(&map, 0);
+}
+
+/* From "source.package.name.table". */
+static Str source_name(const EngineNode *node) {
+    Str rest = str_slice(node->id, strlen("source..") + node->package.len, node->id.len);
+    return str_take_until(&rest, '.');
+}
+
+/* NULL if a node of this kind has no such attribute. */
+static const Data *field_data(Run *run, Node *self, Field field) {
+    Arena *out = run->arena;
+    const EngineNode *node = describe(run->job, self);
+    bool is_source = node->kind == RESOURCE_SOURCE;
+    switch (field) {
+    case FIELD_NAME:
+        return data_string(out,
+                           is_source ? data_text(data_get(node->properties, "name")) : node->name);
+    case FIELD_RESOURCE_TYPE:
+        return data_string(out, resource_type(node->kind));
+    case FIELD_PACKAGE_NAME:
+        return data_string(out, node->package);
+    case FIELD_UNIQUE_ID:
+        return data_string(out, node->id);
+    case FIELD_DATABASE:
+        return optional_text(out, node->database);
+    case FIELD_SCHEMA:
+        return optional_text(out, node->schema);
+    case FIELD_ALIAS:
+    case FIELD_IDENTIFIER:
+        return data_string(out, node->identifier.len > 0 ? node->identifier : node->name);
+    case FIELD_RELATION_NAME:
+        if (!self->resource || str_is(self->resource->materialization, "ephemeral"))
+            return data_null();
+        return optional_text(out, relation_text(run, relation_of_resource(run, self->resource)));
+    case FIELD_SOURCE_NAME:
+        return is_source ? data_string(out, source_name(node)) : NULL;
+    case FIELD_PATH:
+        return data_string(out, node->path);
+    case FIELD_ORIGINAL_FILE_PATH:
+        return data_string(out, node->file_path);
+    case FIELD_FQN:
+        return list_of(out, &node->fqn);
+    case FIELD_TAGS:
+        return list_of(out, &node->tags);
+    case FIELD_VERSION:
+        return optional_text(out, node->version);
+    case FIELD_LANGUAGE:
+        return data_string(out, path_has_extension(node->path, ".py") ? STR("python") : STR("sql"));
+    case FIELD_RAW_CODE:
+        return data_string(out, str_trim(node->text));
+    case FIELD_CONFIG:
+        return full_config(out, node);
+    case FIELD_META:
+        return meta_of(out, node->properties, node->config);
+    case FIELD_DESCRIPTION:
+        return data_string(out, self->resource ? self->resource->description : (Str){0});
+    case FIELD_COLUMNS:
+        return documented_columns(out, data_get(node->properties, "columns"));
+    case FIELD_DEPENDS_ON:
+        break;
+    }
+    return dependencies(out, self->resource);
+}
+
+static bool node_item(Jinja *jinja, void *self, JinjaValue key, JinjaValue *result) {
+    Run *run = run_of(jinja);
+    const Resource *resource = ((const Node *)self)->resource;
+    Str name = key.kind == JINJA_STRING ? key.string : (Str){0};
+    size_t index = field_index(name);
+    /* Loops over the whole graph ask these of every node. */
+    if (resource && index <= FIELD_PACKAGE_NAME && resource->kind != RESOURCE_SOURCE) {
+        *result = jinja_string(index == FIELD_NAME            ? resource->name
+                               : index == FIELD_RESOURCE_TYPE ? resource_type(resource->kind)
+                                                              : resource->package);
+        return true;
+    }
+    if (index == COUNTOF(field_names)) {
+        static const char *const not_kept =
+            "access|attached_node|checksum|column_name|compiled_code|constraints|contract|external|"
+            "freshness|group|latest_version|loaded_at_field|loader|patch_path|refs|source_meta|"
+            "sources|test_metadata|unrendered_config";
+        if (!adapter_lists(not_kept, name))
+            return false;
+        Str text = str_format(run->arena, "%.*s of a node", STR_ARG(name));
+        run_approximate(run, NULL, "the SQL depends on the %.*s", STR_ARG(text));
+        *result = jinja_unknown(jinja_doubt(jinja, text));
+        return true;
+    }
+    const Data *data = field_data(run, self, (Field)index);
+    *result = convert_from_data(jinja, data);
+    return data != NULL;
+}
+
+static bool node_truth(Jinja *jinja, void *self) {
+    (void)jinja, (void)self;
+    return true;
+}
+
+static JinjaValue node_keys(Jinja *jinja, void *self) {
+    (void)self;
+    return convert_texts(jinja, &(StrVec){(Str *)field_names, COUNTOF(field_names)});
+}
+
+static Str node_repr(Jinja *jinja, void *self) {
+    return describe(run_of(jinja)->job, self)->id;
+}
+
+static const JinjaClass node_class = {"node",
+                                      .item = node_item,
+                                      .repr = node_repr,
+                                      .iterate = node_keys,
+                                      .truth = node_truth,
+                                      .is_mapping = true};
+
+JinjaValue nodes_model(Run *run) {
+    Node *node = NEW(run->arena, Node);
+    *node = (Node){run->job->resource, run->job->node};
+    return jinja_object(&node_class, node);
+}
+
+/* ---- graph ---- */
+
+static int compare_ids(const void *a, const void *b) {
+    return str_compare((*(const Resource *const *)a)->id, (*(const Resource *const *)b)->id);
+}
+
+/* Sorted, so that an edit elsewhere does not reorder what a template makes of them. */
+static const ResourceVec *resources_by_id(Job *job) {
+    if (job->by_id.len == 0) {
+        const ResourceVec *all = &job->links->project->resources;
+        job->by_id.items =
+            arena_copy(job->worker->scratch, all->items, all->len * sizeof(const Resource *));
+        job->by_id.len = job->by_id.cap = all->len;
+        vec_sort(&job->by_id, compare_ids);
+    }
+    return &job->by_id;
+}
+
+JinjaValue nodes_graph(Run *run) {
+    static const char *const parts[] = {"nodes",  "sources",         "exposures",    "metrics",
+                                        "groups", "semantic_models", "saved_queries"};
+    Jinja *jinja = run->jinja;
+    JinjaValue graph = jinja_dict(jinja), members[COUNTOF(parts)];
+    if (run->job->kind != JOB_RENDER)
+        return graph;
+    for (size_t i = 0; i < COUNTOF(parts); i++) {
+        /* Past the exposures come what the project reader does not keep. */
+        Str name = str_concat(run->arena, STR("graph."), str_from(parts[i]));
+        members[i] = i <= 2 ? jinja_dict(jinja) : jinja_unknown(jinja_doubt(jinja, name));
+        convert_put(jinja, graph, parts[i], members[i]);
+    }
+    const ResourceVec *resources = resources_by_id(run->job);
+    Node *nodes = NEW_ARRAY(run->arena, Node, resources->len);
+    for (size_t i = 0; i < resources->len; i++) {
+        const Resource *resource = nodes[i].resource = resources->items[i];
+        size_t part = resource->kind == RESOURCE_SOURCE     ? 1
+                      : resource->kind == RESOURCE_EXPOSURE ? 2
+                                                            : 0;
+        if (resource->kind != RESOURCE_UNIT_TEST)
+            jinja_dict_put(jinja, members[part].dict, jinja_string(resource->id),
+                           jinja_object(&node_class, &nodes[i]));
+    }
+    return graph;
+}
+
+JinjaValue nodes_selected(Run *run) {
+    JinjaValue ids = jinja_list(run->jinja);
+    if (run->job->kind != JOB_RENDER)
+        return ids;
+    const ResourceVec *resources = resources_by_id(run->job);
+    for (size_t i = 0; i < resources->len; i++)
+        jinja_append(run->jinja, ids.list, jinja_string(resources->items[i]->id));
+    return jinja_guess(ids, jinja_doubt(run->jinja, STR("selected_resources")));
+}
+
+/* ---- Hashing ---- */
+
+static Hash hash_node(Run *run, Node *node, uint32_t fields) {
+    Hash hash = {0};
+    for (size_t field = 0; field < COUNTOF(field_names); field++) {
+        if (!(fields & (1U << field)))
+            continue;
+        const EngineNode *described = describe(run->job, node);
+        /* These two are large, and follow from what is hashed. */
+        const Data *data = field == FIELD_COLUMNS  ? data_get(described->properties, "columns")
+                           : field == FIELD_CONFIG ? described->config
+                                                   : field_data(run, node, (Field)field);
+        hash = hash_mix(hash, data_hash_ordered(data));
+    }
+    return hash;
+}
+
+Hash nodes_hash(Job *job, uint32_t fields, bool whole_graph) {
+    Run *run = run_new(job, NULL, 0, false);
+    Hash hash = hash_node(run, &(Node){job->resource, job->node}, fields);
+    const ResourceVec *all = whole_graph ? &job->links->project->resources : &(ResourceVec){0};
+    for (size_t i = 0; i < all->len; i++) {
+        Node node = {all->items[i]};
+        hash = hash_add(hash, hash_mix_str(hash_node(run, &node, fields), node.resource->id));
+    }
+    return hash;
+}

@@ -1,0 +1,173 @@
+/* repair.c - turn stand-ins and placeholders into SQL that says what is not known.
+ *
+ * A select item that is named by a stand-in becomes a star, which leaves the column list open. A
+ * placeholder that stands as a value becomes a parameter, so that it is not taken for a column. */
+#include "base/buf.h"
+#include "project/dbt/render/run.h"
+#include "sql/parser.h"
+#include "sql/token.h"
+
+#define ANY_COLUMNS "(" STAND_IN_COLUMN "()).*"
+
+/* Tokens from `first` up to `end` are replaced. */
+typedef struct {
+    size_t end;
+    Str text;
+} Edit;
+
+typedef struct {
+    const Run *run;
+    Str sql;
+    TokenVec tokens;
+    Edit *edits; /* by first token */
+} Repair;
+
+/* The empty string outside the text. */
+static Str token_text(const Repair *repair, size_t index) {
+    if (index >= repair->tokens.len)
+        return (Str){0};
+    Token token = repair->tokens.items[index];
+    return str_slice(repair->sql, token.at, token.at + token.len);
+}
+
+static bool token_among(const Repair *repair, size_t index, const char *words) {
+    return adapter_lists(words, token_text(repair, index));
+}
+
+/* In lower case and without quotes. Empty if the token is not a name. */
+static Str token_name(const Repair *repair, size_t index) {
+    TokenKind kind = repair->tokens.items[index].kind;
+    Str text = token_text(repair, index);
+    if (kind != TOKEN_WORD && kind != TOKEN_QUOTED)
+        return (Str){0};
+    return str_lower(repair->run->arena,
+                     kind == TOKEN_QUOTED ? str_slice(text, 1, text.len - 1) : text);
+}
+
+static bool holds(Str text, Str part) {
+    return str_find(text, part) != STR_NOT_FOUND;
+}
+
+/* The star that an item of unknown columns under their own names amounts to. */
+static Str star_for(const Repair *repair, size_t first, size_t end) {
+    size_t at = first;
+    while (!str_is(token_name(repair, at), STAND_IN_COLUMN))
+        at++;
+    /* Where the stand-in is only the alias, the values do not come from those columns. */
+    bool is_read = at + 1 < end || at == first || str_is(token_text(repair, at - 1), ".");
+    if (!is_read || repair->run->saw_partly_known_relation)
+        return STR(ANY_COLUMNS);
+    if (at >= first + 2 && str_is(token_text(repair, at - 1), "."))
+        return str_concat(repair->run->arena, token_text(repair, at - 2), STR(".*"));
+    return STR("*");
+}
+
+static void repair_item(Repair *repair, size_t first, size_t end) {
+    if (first >= end)
+        return;
+    Str name = token_name(repair, end - 1);
+    /* A missing macro with no alias after it may write any number of columns. */
+    bool is_opaque = str_starts_with(token_text(repair, first), STR(OPAQUE_PREFIX)) &&
+                     str_is(token_text(repair, end - 1), ")");
+    if (str_is(name, STAND_IN_COLUMN))
+        repair->edits[first] = (Edit){end, star_for(repair, first, end)};
+    else if (is_opaque || holds(name, STR(STAND_IN_COLUMN)) || holds(name, STR(STAND_IN_VALUE)))
+        repair->edits[first] = (Edit){end, STR(ANY_COLUMNS)};
+}
+
+static bool ends_select_list(const Repair *repair, size_t index) {
+    if (token_among(repair, index, "from"))
+        return !token_among(repair, index - 1, "distinct");
+    return token_among(repair, index, "union|intersect|where|limit|;");
+}
+
+static void repair_select_lists(Repair *repair) {
+    enum { NO_LIST = 0 };
+    Arena *arena = repair->run->arena;
+    VEC(size_t) starts = {0}; /* for each open bracket, where its current select item began */
+    vec_push(arena, &starts, NO_LIST);
+    for (size_t i = 0; i < repair->tokens.len; i++) {
+        size_t start = vec_last(&starts);
+        bool closes = token_among(repair, i, ")|]|}") || i + 1 == repair->tokens.len;
+        bool is_comma = token_among(repair, i, ",");
+        if (start != NO_LIST && (closes || is_comma || ends_select_list(repair, i))) {
+            repair_item(repair, start, i);
+            vec_last(&starts) = is_comma ? i + 1 : NO_LIST;
+        }
+        if (closes && starts.len > 1)
+            starts.len--;
+        else if (token_among(repair, i, "(|[|{"))
+            vec_push(arena, &starts, NO_LIST);
+        else if (token_among(repair, i, "select"))
+            vec_last(&starts) = i + 1 + token_among(repair, i + 1, "distinct|all");
+    }
+}
+
+static bool is_placeholder(Str word) {
+    enum { HASH_DIGITS = 16 };
+    Str digits = str_slice(word, strlen("unknown_"), word.len);
+    bool is_hash = str_starts_with(word, STR("unknown_")) && digits.len == HASH_DIGITS;
+    for (size_t i = 0; is_hash && i < digits.len; i++)
+        is_hash = ascii_is_digit(digits.ptr[i]) || (digits.ptr[i] >= 'a' && digits.ptr[i] <= 'f');
+    return is_hash || str_is(word, STAND_IN_VALUE);
+}
+
+static void repair_values(Repair *repair) {
+    for (size_t i = 0; i < repair->tokens.len; i++) {
+        Str word = token_text(repair, i);
+        if (!repair->edits[i].end && is_placeholder(word) &&
+            !token_among(repair, i - 1, ".|::|as|from|join") && !token_among(repair, i + 1, ".|("))
+            repair->edits[i] = (Edit){i + 1, str_concat(repair->run->arena, STR("$"), word)};
+    }
+}
+
+static Str edited(const Repair *repair) {
+    Buf out = {repair->run->arena};
+    size_t copied = 0;
+    for (size_t i = 0; i < repair->tokens.len; i++) {
+        const Edit *edit = &repair->edits[i];
+        if (!edit->end)
+            continue;
+        size_t start = repair->tokens.items[i].at;
+        Token last = repair->tokens.items[edit->end - 1];
+        buf_add(&out, str_slice(repair->sql, copied, start));
+        buf_add(&out, edit->text);
+        for (copied = start; copied < last.at + last.len; copied++)
+            if (repair->sql.ptr[copied] == '\n')
+                buf_add_char(&out, '\n');
+        i = edit->end - 1;
+    }
+    buf_add(&out, str_slice(repair->sql, copied, repair->sql.len));
+    return buf_str(&out);
+}
+
+static bool accept(Run *run, Str sql) {
+    if (!parser_read_query(run->arena, run->engine->setup.dialect, sql, &(Diag){0}, NULL))
+        return false;
+    run->output.text = sql;
+    return true;
+}
+
+bool repair_output(Run *run) {
+    Repair repair = {run, run->output.text};
+    repair.tokens = token_scan(run->arena, run->engine->setup.dialect, repair.sql);
+    repair.edits = NEW_ARRAY(run->arena, Edit, repair.tokens.len);
+    if (run->saw_open_relation || run->ran_query || run->called_opaque)
+        repair_select_lists(&repair);
+    Str with_stars = edited(&repair);
+    repair_values(&repair);
+    Str with_values = edited(&repair);
+    return accept(run, with_values) ||
+           (with_values.len != with_stars.len && accept(run, with_stars));
+}
+
+Str repair_fallback(Run *run) {
+    const ResourceVec *parents = &run->job->resource->parents;
+    Buf sql = {run->arena};
+    buf_add_c(&sql, "select " ANY_COLUMNS);
+    for (size_t i = 0; i < parents->len; i++) {
+        Str name = relation_text(run, relation_of_resource(run, parents->items[i]));
+        buf_printf(&sql, "%s %.*s as parent_%zu", i == 0 ? " from" : ",", STR_ARG(name), i + 1);
+    }
+    return buf_str(&sql);
+}

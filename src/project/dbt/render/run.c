@@ -1,0 +1,182 @@
+/* run.c - run a template, answer its doubts, and run it again under the other answers. */
+#include "project/dbt/render/run.h"
+
+static bool mentions(Str text, const char *part) {
+    return str_find(text, str_from(part)) != STR_NOT_FOUND;
+}
+
+/* For "x == 'a'", gives "x == '". Otherwise the empty string. */
+static Str compared_subject(Str text) {
+    size_t at = str_find(text, STR(" == '"));
+    if (at == STR_NOT_FOUND)
+        return (Str){0};
+    Str literal = str_slice(text, at + 5, text.len);
+    bool is_one_literal = str_find_char(literal, '\'') == literal.len - 1 && literal.len > 0;
+    return is_one_literal && !mentions(literal, "{") ? str_slice(text, 0, at + 5) : (Str){0};
+}
+
+/* A value that equals one string equals no other. */
+bool run_rules_out(const Run *run, Str question) {
+    Str subject = compared_subject(question);
+    for (size_t i = 0; subject.len > 0 && i < run->decisions.len; i++) {
+        const Decision *earlier = &run->decisions.items[i];
+        if (earlier->answer && str_eq(compared_subject(earlier->doubt->text), subject))
+            return true;
+    }
+    return false;
+}
+
+/* Only `dbt run` and `dbt build` make data, so other commands are not worth a variant. */
+static bool is_same_for_run_and_build(Str question) {
+    bool is_plain = str_starts_with(question, STR("flags.WHICH == '")) ||
+                    str_starts_with(question, STR("flags.WHICH in "));
+    return is_plain && mentions(question, "'run'") == mentions(question, "'build'");
+}
+
+/* A column that a template looks for by name in an open relation is likely to be there. */
+static bool looks_for_column(const Run *run, Str question) {
+    return run->saw_open_relation && str_starts_with(question, STR("'")) &&
+           mentions(question, "' in ");
+}
+
+static bool decide(Jinja *jinja, void *self, const JinjaDoubt *doubt, JinjaGuess guess) {
+    (void)jinja;
+    Run *run = self;
+    if (run->asked == run->decisions.len) {
+        Decision decision = {doubt, guess == JINJA_GUESS_TRUE};
+        if (run_rules_out(run, doubt->text))
+            decision = (Decision){doubt, false, .is_forced = true};
+        else if (is_same_for_run_and_build(doubt->text))
+            decision.is_forced = true;
+        else if (looks_for_column(run, doubt->text))
+            decision.answer = true;
+        vec_push(run->arena, &run->decisions, decision);
+    }
+    const Decision *decision = &run->decisions.items[run->asked++];
+    run->is_flipped |= decision->is_flipped;
+    return decision->answer;
+}
+
+static void approximate(Jinja *jinja, void *self, const JinjaDoubt *doubt, const char *how) {
+    (void)jinja;
+    run_approximate(self, NULL, "the SQL depends on %s %.*s, which is not known here", how,
+                    STR_ARG(doubt->text));
+}
+
+static void printed(Jinja *jinja, void *self, const JinjaDoubt *doubt, bool is_unknown) {
+    (void)jinja;
+    static const char *const clocks[] = {"run_started_at", "invocation_id", "now(", "today("};
+    Run *run = self;
+    run->printed_unknown |= is_unknown;
+    run->printed_guess |= !is_unknown;
+    enum { DOUBTS_LISTED = 64 };
+    if (run->doubts.len < DOUBTS_LISTED && !strvec_contains(&run->doubts, doubt->text))
+        vec_push(run->arena, &run->doubts, doubt->text);
+    for (size_t i = 0; i < COUNTOF(clocks); i++)
+        run->reads_clock |= mentions(doubt->text, clocks[i]);
+}
+
+Run *run_new(Job *job, const Decision *given, size_t count, bool masks_guesses) {
+    Arena *arena = job->worker->scratch;
+    Run *run = NEW(arena, Run);
+    *run = (Run){.job = job, .engine = job->engine, .arena = arena, .given = count};
+    for (size_t i = 0; i < count; i++)
+        vec_push(arena, &run->decisions, given[i]);
+    JinjaHost host = {run,
+                      context_resolve,
+                      decide,
+                      approximate,
+                      printed,
+                      convert_filters,
+                      .lenient_undefined = job->kind == JOB_PARSE,
+                      .mask_guesses = masks_guesses};
+    run->jinja = jinja_new(arena, &host);
+    return run;
+}
+
+static Run *render(Run *run) {
+    jinja_render(run->jinja, run->job->template, NULL, &run->output, &run->error);
+    return run;
+}
+
+Run *run_template(Job *job, const Decision *given, size_t count, bool masks_guesses) {
+    return render(run_new(job, given, count, masks_guesses));
+}
+
+/* Repeats `run` as far as a decision, and answers that the other way. */
+static Run *run_flipped(const Run *run, size_t decision, bool masks_guesses) {
+    Run *other = run_new(run->job, run->decisions.items, decision + 1, masks_guesses);
+    Decision *last = &vec_last(&other->decisions);
+    last->answer = !last->answer;
+    last->is_flipped = true;
+    other->forked_from = run;
+    return render(other);
+}
+
+static size_t open_decisions(const Run *run) {
+    size_t count = 0;
+    for (size_t i = run->given; i < run->decisions.len; i++)
+        count += !run->decisions.items[i].is_forced;
+    return count;
+}
+
+/* `room` is the number of runs that have not been promised to a decision. */
+static bool explore(const Run *run, RunVec *runs, size_t *room) {
+    size_t needed = open_decisions(run);
+    bool is_complete = needed <= *room;
+    /* A second render that will pass the limit is approximate anyway. A first still wants refs. */
+    if (run->job->kind == JOB_RENDER && (!is_complete || diag_failed(&run->approximate)))
+        return is_complete;
+    size_t granted = is_complete ? needed : *room;
+    *room -= granted;
+    for (size_t i = run->given; i < run->decisions.len && granted > 0; i++) {
+        if (run->decisions.items[i].is_forced)
+            continue;
+        granted--;
+        Run *other = run_flipped(run, i, run->job->kind == JOB_RENDER);
+        vec_push(run->arena, runs, other);
+        is_complete &= explore(other, runs, room);
+    }
+    return is_complete;
+}
+
+bool run_other_paths(RunVec *runs) {
+    size_t room = PATH_LIMIT - 1;
+    return explore(runs->items[0], runs, &room);
+}
+
+const Run *run_first_success(const RunVec *runs) {
+    for (size_t i = 0; i < runs->len; i++)
+        if (!diag_failed(&runs->items[i]->error))
+            return runs->items[i];
+    return runs->items[0];
+}
+
+void run_approximate(Run *run, const char *hint, const char *format, ...) {
+    if (diag_failed(&run->approximate))
+        return;
+    va_list args;
+    va_start(args, format);
+    run->approximate =
+        (Diag){jinja_place(run->jinja), str_vformat(run->arena, format, args), str_from(hint)};
+    va_end(args);
+}
+
+bool run_decide(Run *run, Str question, bool guess) {
+    return jinja_truth(run->jinja,
+                       jinja_guess(jinja_bool(guess), jinja_doubt(run->jinja, question)));
+}
+
+const Decision *run_decision(const Run *run, Str question) {
+    for (size_t i = 0; i < run->asked; i++)
+        if (str_eq(run->decisions.items[i].doubt->text, question))
+            return &run->decisions.items[i];
+    return NULL;
+}
+
+Str run_source(const Run *run) {
+    const MacroCode *code = jinja_owner(run->jinja);
+    if (code)
+        return code->block.text;
+    return run->job->node ? run->job->node->text : (Str){0};
+}

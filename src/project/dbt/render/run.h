@@ -1,0 +1,223 @@
+/* run.h - one run of a template in dbt's context, and the objects that it sees there.
+ *
+ * Invariant: a run is deterministic. Given the same first answers, it asks the same next question.
+ * Invariant: whatever a run does not know becomes a doubt, or makes the run approximate. Only an
+ * approximate run uses stand-ins, which are plain values. */
+#pragma once
+
+#include "jinja/render.h"
+#include "project/dbt/render/library.h"
+
+enum { PATH_LIMIT = 16 };
+
+/* Stand for all the unknown columns of a relation, and for any value that a query returns. */
+#define STAND_IN_COLUMN "unknown_columns"
+#define STAND_IN_VALUE "unknown_value"
+/* Starts the name of the SQL function that stands for a macro that cannot be found. */
+#define OPAQUE_PREFIX "macro__"
+
+typedef enum {
+    JOB_YAML,   /* a string in YAML: no macros, and no node */
+    JOB_NAME,   /* a naming macro */
+    JOB_PARSE,  /* the first render */
+    JOB_RENDER, /* the second */
+} JobKind;
+
+/* What all the runs of one template share. It lives in the worker's scratch arena. */
+typedef struct {
+    JobKind kind;
+    const Engine *engine;
+    Worker *worker;
+    const MacroPackage *package;
+    const EngineNode *node;   /* NULL for JOB_YAML */
+    const EngineScope *scope; /* JOB_YAML only */
+    const JinjaTemplate *template;
+
+    /* JOB_RENDER only. */
+    const EngineLinks *links;
+    const Resource *resource;
+    const Warehouse *warehouse;
+    ResourceVec ancestors; /* found when first needed */
+    ResourceVec by_id;     /* every resource, likewise */
+
+    bool undefined_is_opaque; /* a call of an undefined macro is printed, and is no error */
+    bool queries_give_numbers;
+} Job;
+
+typedef struct {
+    const JinjaDoubt *doubt;
+    bool answer;
+    bool is_flipped; /* against the guess */
+    bool is_forced;  /* the other answer cannot happen */
+} Decision;
+
+typedef VEC(Decision) DecisionVec;
+
+typedef struct Run {
+    Job *job;
+    const struct Run *forked_from;
+    const Engine *engine;
+    Arena *arena;
+    Jinja *jinja;
+    DecisionVec decisions; /* those that are given at the start are replayed */
+    size_t given, asked;
+    bool is_flipped; /* some decision so far went against its guess */
+
+    JinjaOutput output;
+    Diag error, approximate;
+    StrVec doubts;
+    bool printed_guess, printed_unknown, reads_clock;
+    bool ran_query, called_macro, called_opaque;
+    bool saw_open_relation, saw_partly_known_relation;
+    ResourceVec introspected;
+    VEC(EngineRef) refs;
+    DataVec configs;
+    Hash config_doubt;
+    bool enabled_is_doubtful;
+
+    /* Values that must stay the same object, because templates may change them. */
+    Map globals, vars, results;
+} Run;
+
+typedef VEC(Run *) RunVec;
+
+/* ---- run.c ---- */
+
+static inline Run *run_of(const Jinja *jinja) {
+    return jinja_host(jinja);
+}
+
+/* The first `count` questions get the answers in `given`. */
+Run *run_new(Job *job, const Decision *given, size_t count, bool masks_guesses);
+/* Renders the job's template. */
+Run *run_template(Job *job, const Decision *given, size_t count, bool masks_guesses);
+/* Adds the runs under all other answers to `runs`, which holds the first. Their guesses are
+ * masked. False if there are more than PATH_LIMIT in all. */
+bool run_other_paths(RunVec *runs);
+/* The first that did not fail, or else the first. */
+const Run *run_first_success(const RunVec *runs);
+/* Whether the answers so far leave only "no" for this question. */
+bool run_rules_out(const Run *run, Str question);
+/* Keeps the first reason given. */
+void run_approximate(Run *run, const char *hint, const char *format, ...) PRINTF_LIKE(3, 4);
+/* Asks a question of our own. */
+bool run_decide(Run *run, Str question, bool guess);
+/* The decision taken on this question, or NULL. */
+const Decision *run_decision(const Run *run, Str question);
+/* The source of the macro or template whose code is running. */
+Str run_source(const Run *run);
+
+#define QUESTION_INCREMENTAL STR("incremental")
+#define QUESTION_THIS_EXISTS STR("this exists")
+
+/* ---- context.c: the global names ---- */
+
+/* Either a function, or a value that `make` gives once in each run. */
+typedef struct Global {
+    const char *name;
+    JobKind first_job; /* the kinds of job before this one do not have it */
+    JinjaNative function;
+    JinjaValue (*make)(Run *run);
+} Global;
+
+extern const Global context_globals[];
+bool context_resolve(Jinja *jinja, void *self, void *owner, Str name, JinjaValue *result);
+/* A macro as a value. Fails if it does not parse. */
+JinjaValue context_macro(Run *run, const Macro *macro);
+
+/* ---- settings.c: var, env_var, target, flags and config ---- */
+
+JinjaValue settings_var(Run *run);
+JinjaValue settings_target(Run *run);
+JinjaValue settings_flags(Run *run);
+JinjaValue settings_config(Run *run);
+JinjaFunction settings_env_var;
+
+/* ---- convert.c: between Jinja and Data, JSON and YAML ---- */
+
+JinjaValue convert_from_data(Jinja *jinja, const Data *data);
+/* Objects become their text, and unknowns their placeholder. */
+const Data *convert_to_data(Jinja *jinja, Arena *out, JinjaValue value);
+/* None for the empty string. */
+JinjaValue convert_optional_text(Str text);
+JinjaValue convert_texts(Jinja *jinja, const StrVec *texts);
+/* The text of an argument. Empty if it is None, undefined or omitted. */
+Str convert_argument(Jinja *jinja, JinjaValue value);
+void convert_put(Jinja *jinja, JinjaValue dict, const char *key, JinjaValue value);
+JinjaFunction convert_tojson, convert_fromjson, convert_toyaml, convert_fromyaml;
+/* as_bool and its kin. They convert in YAML, and elsewhere leave the value alone. */
+extern const JinjaNative convert_filters[];
+
+/* ---- relation.c ---- */
+
+typedef enum { PART_DATABASE, PART_SCHEMA, PART_IDENTIFIER, PART_COUNT } RelationPart;
+
+typedef struct {
+    Str path[PART_COUNT];
+    bool is_quoted[PART_COUNT], is_included[PART_COUNT];
+    Str type;                 /* "table", "view", "cte" or empty */
+    const Resource *resource; /* where it came from a ref, and still has that name */
+} Relation;
+
+extern const JinjaClass relation_class;
+/* With the project's quoting. */
+Relation *relation_new(Run *run, Str database, Str schema, Str identifier);
+JinjaValue relation_value(Relation *relation);
+JinjaValue relation_this(Run *run);
+JinjaValue relation_factory(Run *run);
+Str relation_text(const Run *run, const Relation *relation);
+Str relation_quote(const Run *run, Str name);
+Str relation_ephemeral_name(Arena *out, const Resource *resource);
+Relation *relation_of_resource(Run *run, const Resource *resource);
+JinjaFunction relation_ref, relation_source;
+
+/* ---- column.c ---- */
+
+/* A column of `relation` as the warehouse would report it. */
+JinjaValue column_reported(Run *run, const Relation *relation, const SchemaColumn *column);
+JinjaValue column_factory(Run *run);
+
+/* ---- warehouse.c: `adapter`, and all that it asks of the warehouse ---- */
+
+JinjaValue warehouse_adapter(Run *run);
+JinjaFunction warehouse_is_incremental;
+
+/* ---- query.c: stand-ins for the results of queries ---- */
+
+JinjaFunction query_execute, query_store_result, query_load_result;
+
+/* ---- nodes.c: `model` and `graph` ---- */
+
+JinjaValue nodes_model(Run *run);
+JinjaValue nodes_graph(Run *run);
+JinjaValue nodes_selected(Run *run);
+/* A node's config, with dbt's defaults. */
+JinjaValue nodes_config(Run *run, const EngineNode *node);
+/* The bit of the node's attribute of this name, or 0. */
+uint32_t nodes_field_bit(Str name);
+/* Of those attributes of the job's node, and of every node if `whole_graph`. */
+Hash nodes_hash(Job *job, uint32_t fields, bool whole_graph);
+
+/* ---- opaque.c ---- */
+
+/* Stands for a macro that cannot be found. Calling it prints a call on its arguments. */
+JinjaValue opaque_macro(Run *run, Str package, Str name);
+
+/* ---- repair.c ---- */
+
+/* Rewrites the stand-ins and placeholders in a run's output as SQL for "any columns" and "any
+ * value", keeping its lines. False if the result does not parse. */
+bool repair_output(Run *run);
+/* A query over the resource's parents whose columns are unknown. */
+Str repair_fallback(Run *run);
+
+/* ---- recipe.c ---- */
+
+/* Of the job's template, what that can reach, and what it can read of nodes. */
+Hash recipe_of_job(Job *job);
+
+/* What the first render leaves for the second. */
+struct EngineTemplate {
+    const JinjaTemplate *template; /* NULL if it does not parse */
+    bool calls_macros;
+};
