@@ -11,7 +11,7 @@
     [LEVEL_EQUAL] = 5, [LEVEL_UNEQUAL] = 5,                                                        \
     [LEVEL_LIKE] = 6,                                                                              \
     [LEVEL_OTHER] = 7, [LEVEL_ARROW] = 7, [LEVEL_CONCAT] = 7, [LEVEL_SHIFT] = 7,                   \
-    [LEVEL_BIT_OR] = 7, [LEVEL_BIT_AND] = 7, [LEVEL_BIT_NOT] = 7,                                  \
+    [LEVEL_BIT_OR] = 7, [LEVEL_BIT_AND] = 7, [LEVEL_PREFIX] = 7,                                   \
     [LEVEL_ADD] = 8,                                                                               \
     [LEVEL_MULTIPLY] = 9,                                                                          \
     [LEVEL_CARET] = 10,                                                                            \
@@ -42,7 +42,7 @@ static const Grammar grammars[] = {
         [LEVEL_SHIFT] = 9,
         [LEVEL_ADD] = 10,
         [LEVEL_MULTIPLY] = 11, [LEVEL_CONCAT] = 11,
-        [LEVEL_SIGN] = 12, [LEVEL_BIT_NOT] = 12,
+        [LEVEL_SIGN] = 12, [LEVEL_PREFIX] = 12,
     }, "br", "abfnrtvxu", ""},
     {IN_DATABRICKS, {
         LOGIC_POWERS,
@@ -54,7 +54,7 @@ static const Grammar grammars[] = {
         [LEVEL_SHIFT] = 9,
         [LEVEL_ADD] = 10, [LEVEL_CONCAT] = 10,
         [LEVEL_MULTIPLY] = 11,
-        [LEVEL_SIGN] = 12, [LEVEL_BIT_NOT] = 12,
+        [LEVEL_SIGN] = 12, [LEVEL_PREFIX] = 12,
         [LEVEL_COLLATE] = 13,
     }, "rx", "bnrtu", "%_"},
     {IN_TRINO, {
@@ -88,6 +88,7 @@ static const struct {
     {IN_REDSHIFT, 1 << LEVEL_IS | 1 << LEVEL_UNEQUAL, BIT_OPERATORS | 1 << LEVEL_CONCAT},
     {IN_REDSHIFT, 1 << LEVEL_IS, ARITHMETIC},
     {IN_REDSHIFT, 1 << LEVEL_CONCAT, BIT_OPERATORS},
+    {IN_REDSHIFT | IN_DUCKDB, 1 << LEVEL_PREFIX, ARITHMETIC | POSTFIXES},
     /* DuckDB's `->` also makes lambdas, so it takes more on either side than other symbols do. */
     {IN_DUCKDB, 1 << LEVEL_ARROW, PREDICATES | ARITHMETIC | POSTFIXES | 1 << LEVEL_CONCAT},
 };

@@ -63,6 +63,7 @@ enum {
     HAS_ARRAY_BRACKETS =
         IN_ALL & ~(IN_SNOWFLAKE | IN_DATABRICKS), /* else array[1] is a subscript */
     HAS_ARRAY_SUBQUERIES = IN_POSTGRES | IN_DUCKDB | IN_BIGQUERY,
+    HAS_FILTER_WITHOUT_WHERE = IN_DUCKDB,
     HAS_VARIADIC = IN_POSTGRES,
     HAS_MATRICES = IN_POSTGRES, /* a[1:2][1] is one subscript, unlike (a[1:2])[1] */
     HAS_PYTHON_PLACEHOLDERS = IN_POSTGRES | IN_REDSHIFT, /* %s, %(name)s and {name} */
@@ -131,7 +132,7 @@ typedef enum {
     LEVEL_ZONE,
     LEVEL_COLLATE,
     LEVEL_SIGN,
-    LEVEL_BIT_NOT,
+    LEVEL_PREFIX, /* ~, and any other symbol before its operand */
     LEVEL_COUNT,
 } GrammarLevel;
 

@@ -21,6 +21,8 @@ static const char object_words[] =
 
 /* Sets the keywords and target that the statement's first words make evident. */
 static void describe(Cursor c, Statement *statement) {
+    bool names_nothing =
+        cursor_at_words(&c, "select|with|begin|end|start|if|loop|while|repeat|for|case|do");
     const Token *verb = cursor_advance(&c);
     Str source = token_source(c.text, verb);
     if (verb->kind == TOKEN_COMMAND && source.ptr[0] == '\\')
@@ -28,7 +30,7 @@ static void describe(Cursor c, Statement *statement) {
     if (verb->kind != TOKEN_WORD)
         return;
     statement->keywords = cursor_words_since(&c, verb);
-    if (verb->keyword == KW_SELECT || verb->keyword == KW_WITH)
+    if (names_nothing)
         return;
     bool grants = str_is(statement->keywords, "grant") || str_is(statement->keywords, "revoke");
     bool on_table = grants; /* the name that matters comes after ON */

@@ -324,7 +324,8 @@ static void read_outer_clauses(Cursor *c, AstExpr *node) {
         cursor_expect(c, ')');
     }
     if (cursor_accept_pair(c, KW_FILTER, '(')) {
-        cursor_accept(c, KW_WHERE);
+        if (cursor_at(c, KW_WHERE) || !cursor_has(c, HAS_FILTER_WITHOUT_WHERE))
+            cursor_expect(c, KW_WHERE);
         call->filter = syntax_expression(c);
         cursor_expect(c, ')');
     }

@@ -49,6 +49,8 @@ void cursor_fail_expecting(Cursor *c, const char *what) {
         fail_on_invalid(c, source);
     else if (c->token->kind == TOKEN_END)
         cursor_fail(c, "expected %s, found the end of the statement", what);
+    else if (cursor_at(c, '{') && (cursor_sees(c, 1, '{') || cursor_sees(c, 1, '%')))
+        cursor_fail(c, "expected %s, found a template that has not been rendered", what);
     else if (c->token->kind == TOKEN_STRING)
         cursor_fail(c, "expected %s, found the string %.*s", what, STR_ARG(excerpt(source)));
     else

@@ -182,9 +182,9 @@ AstExpr *syntax_braces(Cursor *c) {
     bool is_struct = !is_map && cursor_has(c, HAS_BRACE_STRUCTS);
     if (is_map || is_struct)
         node->text = is_map ? STR("map") : STR("struct");
+    if (cursor_sees(c, 1, '{') || cursor_sees(c, 1, '%'))
+        cursor_fail_expecting(c, "an expression");
     cursor_expect(c, '{');
-    if (cursor_at(c, '{'))
-        cursor_fail(c, "this template has not been rendered");
     for (bool more = !cursor_at(c, '}'); more; more = cursor_next_item(c)) {
         if (is_struct)
             read_struct_field(c, node);

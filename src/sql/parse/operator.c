@@ -57,7 +57,7 @@ typedef struct {
     GrammarLevel level;
 } Operand;
 
-/* An infix operator while it is being read. */
+/* An operator while it is being read. */
 typedef struct {
     AstExpr *node;
     GrammarLevel level;
@@ -307,11 +307,10 @@ static GrammarLevel prefix_level(const Cursor *c) {
     case '-':
         return LEVEL_SIGN;
     case '~':
-        return LEVEL_BIT_NOT;
     case '@':
-        return LEVEL_OTHER;
+        return LEVEL_PREFIX;
     default:
-        return is_user_operator(c->token) ? LEVEL_OTHER : LEVEL_NONE;
+        return is_user_operator(c->token) ? LEVEL_PREFIX : LEVEL_NONE;
     }
 }
 
@@ -325,7 +324,10 @@ static AstExpr *read_prefixed(Cursor *c) {
         rename_operator(node, AST_OP_NOT, STR("not"));
     else if (token->keyword == '-')
         node->op = AST_OP_NEGATE;
-    syntax_add(c, node, syntax_operand(c, level));
+    Operation operation = {node, level};
+    read_right_operand(c, &operation);
+    if (operation.ungrouped)
+        mark_ungrouped(c, node);
     return node;
 }
 
