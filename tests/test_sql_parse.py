@@ -57,7 +57,7 @@ def test_hash_ignores_only_what_cannot_matter() -> None:
 
 
 INFIXES = ["or", "and", "=", "<", ">=", "<>", "like", "||", "&", "|", "<<", "+", "-", "*", "/", "%"]
-INFIXES += ["^", "is distinct from", "at time zone"]
+INFIXES += ["^", "is distinct from", "at time zone", "->>"]
 PREFIXES = ["not", "-", "~"]
 POSTFIXES = ["is null", "is not null", "is true", "in (a, b)", ":: boolean"]
 TEMPLATES = {"between": "{} between {} and {}", "in": "{} in ({}, {})", "cast": "{1} :: boolean"}
@@ -133,7 +133,7 @@ def test_precedence_matches_postgres(postgres: Postgres) -> None:
     body = "returns bool language sql as 'select true'"
     cursor.execute(f"create function one(bool) {body}")
     cursor.execute(f"create function pg_catalog.timezone(bool, bool) {body}")
-    for symbol in ["~~", "||", "&", "|", "<<", "+", "-", "*", "/", "%", "^"]:
+    for symbol in ["~~", "->>", "||", "&", "|", "<<", "+", "-", "*", "/", "%", "^"]:
         operands = "leftarg = bool, rightarg = bool"
         cursor.execute(f"create operator {symbol} (function = timezone, {operands})")
     for symbol in ["-", "~"]:
@@ -228,7 +228,7 @@ def test_damaged_text_gets_an_answer() -> None:
             assert len(ask(mode, dialect, damaged)) == len(damaged)
 
 
-NOISE = {"as", "outer", "inner", "all", "distinct", "row", "rows", "first", "next", "only"}
+NOISE = {"as", "outer", "inner", "all", "distinct", "row", "rows", "first", "next", "only", "table"}
 
 
 def test_no_word_is_dropped() -> None:

@@ -11,7 +11,7 @@
     [LEVEL_EQUAL] = 5, [LEVEL_UNEQUAL] = 5,                                                        \
     [LEVEL_LIKE] = 6,                                                                              \
     [LEVEL_OTHER] = 7, [LEVEL_ARROW] = 7, [LEVEL_CONCAT] = 7, [LEVEL_SHIFT] = 7,                   \
-    [LEVEL_BIT_OR] = 7, [LEVEL_BIT_AND] = 7, [LEVEL_PREFIX] = 7,                                   \
+    [LEVEL_BIT_OR] = 7, [LEVEL_BIT_AND] = 7, [LEVEL_PREFIX] = 7, [LEVEL_MATCH] = 7,               \
     [LEVEL_ADD] = 8,                                                                               \
     [LEVEL_MULTIPLY] = 9,                                                                          \
     [LEVEL_CARET] = 10,                                                                            \
@@ -69,10 +69,16 @@ static const Grammar grammars[] = {
 };
 // clang-format on
 
+/* Sets of levels. */
 enum {
-    COMPARISONS = 1 << LEVEL_EQUAL | 1 << LEVEL_UNEQUAL,
-    PREDICATES = COMPARISONS | 1 << LEVEL_IS | 1 << LEVEL_LIKE,
-    BIT_OPERATORS = 1 << LEVEL_BIT_OR | 1 << LEVEL_BIT_AND | 1 << LEVEL_SHIFT | 1 << LEVEL_OTHER,
+    IS_TESTS = 1 << LEVEL_IS,
+    UNEQUALS = 1 << LEVEL_UNEQUAL,
+    PREDICATES = IS_TESTS | UNEQUALS | 1 << LEVEL_EQUAL | 1 << LEVEL_LIKE,
+    CONCATS = 1 << LEVEL_CONCAT,
+    BITWISE = 1 << LEVEL_BIT_OR | 1 << LEVEL_BIT_AND | 1 << LEVEL_SHIFT,
+    OTHERS = 1 << LEVEL_OTHER,
+    MATCHES = 1 << LEVEL_MATCH,
+    SYMBOLS = CONCATS | BITWISE | OTHERS | MATCHES | 1 << LEVEL_ARROW,
     ARITHMETIC = 1 << LEVEL_ADD | 1 << LEVEL_MULTIPLY | 1 << LEVEL_CARET,
     POSTFIXES = 1 << LEVEL_ZONE | 1 << LEVEL_COLLATE,
 };
@@ -80,17 +86,20 @@ enum {
 static const struct {
     unsigned dialects, levels, other_levels;
 } unsettled[] = {
+    /* Snowflake's manual ranks only arithmetic and logic. */
     {IN_SNOWFLAKE, PREDICATES, PREDICATES},
-    {IN_SNOWFLAKE, 1 << LEVEL_CONCAT, 1 << LEVEL_ADD},
-    {IN_SNOWFLAKE, POSTFIXES, ARITHMETIC | 1 << LEVEL_CONCAT},
+    {IN_SNOWFLAKE, CONCATS, 1 << LEVEL_ADD},
+    {IN_SNOWFLAKE, POSTFIXES, ARITHMETIC | CONCATS},
     /* Redshift's grammar comes from Postgres 8.0, where IS bound tightly and `<>` like `||`. */
     {IN_REDSHIFT, PREDICATES, PREDICATES},
-    {IN_REDSHIFT, 1 << LEVEL_IS | 1 << LEVEL_UNEQUAL, BIT_OPERATORS | 1 << LEVEL_CONCAT},
-    {IN_REDSHIFT, 1 << LEVEL_IS, ARITHMETIC},
-    {IN_REDSHIFT, 1 << LEVEL_CONCAT, BIT_OPERATORS},
-    {IN_REDSHIFT | IN_DUCKDB, 1 << LEVEL_PREFIX, ARITHMETIC | POSTFIXES},
+    {IN_REDSHIFT, IS_TESTS | UNEQUALS, SYMBOLS},
+    {IN_REDSHIFT, IS_TESTS, ARITHMETIC},
+    /* Redshift's manual and DuckDB 2 rank some symbols that Postgres takes from the left. */
+    {IN_REDSHIFT | IN_DUCKDB, BITWISE, CONCATS | OTHERS},
+    {IN_REDSHIFT | IN_DUCKDB, MATCHES, SYMBOLS},
+    {IN_REDSHIFT | IN_DUCKDB, 1 << LEVEL_PREFIX, SYMBOLS | ARITHMETIC | POSTFIXES},
     /* DuckDB's `->` also makes lambdas, so it takes more on either side than other symbols do. */
-    {IN_DUCKDB, 1 << LEVEL_ARROW, PREDICATES | ARITHMETIC | POSTFIXES | 1 << LEVEL_CONCAT},
+    {IN_DUCKDB, 1 << LEVEL_ARROW, PREDICATES | ARITHMETIC | POSTFIXES | CONCATS | BITWISE},
 };
 
 const Grammar *grammar_of(const Dialect *dialect) {

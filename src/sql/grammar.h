@@ -121,6 +121,7 @@ typedef enum {
     LEVEL_UNEQUAL, /* <> <= >= */
     LEVEL_LIKE,    /* LIKE, BETWEEN, IN and their kin */
     LEVEL_ARROW,
+    LEVEL_MATCH, /* ~, !~*, ~~ and so on */
     LEVEL_OTHER, /* any other symbol */
     LEVEL_CONCAT,
     LEVEL_BIT_OR,

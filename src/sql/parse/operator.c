@@ -30,7 +30,7 @@ static const Infix infixes[KEYWORD_COUNT] = {
     [KW_SIMILAR] = {LEVEL_LIKE, .text = "similar to"},
     [KW_OVERLAPS] = {LEVEL_LIKE, .text = "overlaps"},
     [KW_ARROW] = {LEVEL_ARROW},
-    ['~'] = {LEVEL_OTHER},
+    ['~'] = {LEVEL_MATCH},
     ['#'] = {LEVEL_OTHER},
     ['@'] = {LEVEL_OTHER},
     ['?'] = {LEVEL_OTHER},
@@ -74,7 +74,9 @@ static bool is_user_operator(const Token *token) {
 static GrammarLevel next_level(const Cursor *c) {
     switch (c->token->keyword) {
     case KW_NONE:
-        return is_user_operator(c->token) ? LEVEL_OTHER : LEVEL_NONE;
+        if (!is_user_operator(c->token))
+            return LEVEL_NONE;
+        return memchr(c->text.ptr + c->token->at, '~', c->token->len) ? LEVEL_MATCH : LEVEL_OTHER;
     case KW_NOT:
         if (cursor_sees(c, 1, KW_NULL))
             return LEVEL_IS;
@@ -100,15 +102,30 @@ static void rename_operator(AstExpr *node, AstOp op, Str text) {
     node->text = text;
 }
 
+static bool is_ungrouped(const AstExpr *node) {
+    return str_starts_with(node->text, STR("ungrouped "));
+}
+
 /* Where precedence is unsettled our grouping is a guess. Both operators then get names of their
  * own, so that the tree equals neither reading in parentheses and no rule rewrites it. */
 static void mark_ungrouped(Cursor *c, AstExpr *node) {
-    if (!str_starts_with(node->text, STR("ungrouped ")))
+    if (!is_ungrouped(node))
         rename_operator(node, AST_OP_OTHER, str_concat(c->out, STR("ungrouped "), node->text));
 }
 
+static bool is_settled(const Cursor *c, GrammarLevel level, Operand operand) {
+    const uint8_t *power = c->grammar->power;
+    /* Among operators tighter than a predicate, doubt about one grouping spreads to the next. Nor
+     * do engines agree on such an operator after a looser one, as in `a is null + b * c`. */
+    if (power[level] > power[LEVEL_LIKE] && power[level] > power[LEVEL_EQUAL] &&
+        (is_ungrouped(operand.expr) ||
+         (operand.level != LEVEL_PREFIX && power[operand.level] < power[level])))
+        return false;
+    return grammar_settles(c->dialect, level, operand.level);
+}
+
 static void add_operand(Cursor *c, Operation *operation, Operand operand) {
-    if (operand.level && !grammar_settles(c->dialect, operation->level, operand.level)) {
+    if (operand.level && !is_settled(c, operation->level, operand)) {
         mark_ungrouped(c, operand.expr);
         operation->ungrouped = true;
     }
@@ -314,10 +331,10 @@ static GrammarLevel prefix_level(const Cursor *c) {
     }
 }
 
-static AstExpr *read_prefixed(Cursor *c) {
+static Operand read_prefixed(Cursor *c) {
     GrammarLevel level = prefix_level(c);
     if (c->grammar->power[level] == 0)
-        return syntax_primary(c);
+        return (Operand){syntax_primary(c), LEVEL_NONE};
     const Token *token = cursor_advance(c);
     AstExpr *node = syntax_operator(c, AST_OP_OTHER, token_source(c->text, token), token->at);
     if (level == LEVEL_NOT)
@@ -328,12 +345,12 @@ static AstExpr *read_prefixed(Cursor *c) {
     read_right_operand(c, &operation);
     if (operation.ungrouped)
         mark_ungrouped(c, node);
-    return node;
+    return (Operand){node, level == LEVEL_PREFIX ? level : LEVEL_NONE};
 }
 
 static Operand climb(Cursor *c, unsigned least_power) {
     uint32_t entered = cursor_enter(c);
-    Operand left = {read_prefixed(c), LEVEL_NONE};
+    Operand left = read_prefixed(c);
     for (GrammarLevel level; c->grammar->power[level = next_level(c)] >= least_power;)
         left = (Operand){read_infix(c, left, level), level};
     cursor_leave(c, entered);
