@@ -15,7 +15,7 @@ from typing import Any
 
 import jinja2
 import pytest
-import pytz
+import pytz  # type: ignore[import-untyped]
 from jinja2.sandbox import SandboxedEnvironment
 
 from support.cases import Case, each_case, read_cases
@@ -90,7 +90,10 @@ COLLECTIONS = [
     *("[]", "[3, 1, 2]", "['b', 'A', 'a']", "[[1, 2], [0, 5]]", "()", "(1, 'a')", "('a', 'b')"),
     *("{}", "{'a': 1, 'b': [2]}", "{1: 'x', 2.5: none}", "[{'a': 2}, {'a': 1}]", "none", "nothing"),
 ]
-OPERATORS = [*"+ - * / // % ~ == != < <= > >= in and or".split(), "not in"]
+OPERATORS = [
+    *("+", "-", "*", "/", "//", "%", "~"),
+    *("==", "!=", "<", "<=", ">", ">=", "in", "not in", "and", "or"),
+]
 # Names, by the number of arguments they are given.
 FILTERS = [
     "abs capitalize dictsort first float int last length list lower max min round sort string sum"
@@ -164,7 +167,7 @@ def test_big_integers_agree_with_python(tmp_path: Path) -> None:
     templates = []
     for _ in range(500):
         a, b = (rng.randint(-(2**bits), 2**bits) for bits in rng.choices([2, 62, 64, 200], k=2))
-        operator = rng.choice("+ - * // % < ==".split())
+        operator = rng.choice(["+", "-", "*", "//", "%", "<", "=="])
         templates.append(f"{{{{ ({a:#x}) {operator} ({b}) }}}}")
     outputs = run_jobs(tmp_path, [{"template": template} for template in templates])
     for template, ours in zip(templates, outputs, strict=True):
@@ -181,8 +184,7 @@ def test_a_result_that_shows_no_doubt_does_not_depend_on_the_guess(tmp_path: Pat
             value = random_expression(rng, 0)
             template = f"{{% set x = guess('x', {value}) %}}{{{{ {expression} }}}}"
             jobs.append({"template": template, "mask": "", "answers": "TFTFTFTFTFTFTFTF"})
-    # A placeholder in a list is quoted if its guess is a string.
-    outputs = [re.sub(r" \(guess: \w+\)|'", "", text) for text in run_jobs(tmp_path, jobs)]
+    outputs = [re.sub(r" \(guess: \w+\)", "", text) for text in run_jobs(tmp_path, jobs)]
     compared = 0
     for job, one, other in zip(jobs[::2], outputs[::2], outputs[1::2], strict=True):
         if not re.search(f"{FAILED}|approximate", one + other):

@@ -27,6 +27,8 @@ static Reach reach_into(JinjaOperation operation, const JinjaArgs *args, size_t 
         return NOT_AT_ALL;
     if (flags & JINJA_MOVES_ARGUMENT_ITEMS)
         return index < args->len ? SURFACE : NOT_AT_ALL;
+    if ((flags & JINJA_READS_KEYS) && index < args->len && args->items[index].kind == JINJA_DICT)
+        return SURFACE; /* a doubtful key puts the whole dict in doubt */
     return DEEPLY;
 }
 

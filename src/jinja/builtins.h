@@ -29,6 +29,8 @@ enum {
     JINJA_ASKS_TYPE = 1 << 13,
     /* Given two strings, joins them. */
     JINJA_JOINS_TEXT = 1 << 14,
+    /* Of a dict among the other arguments, it reads only the keys. */
+    JINJA_READS_KEYS = 1 << 15,
 };
 
 /* How an operation is written, for the text of its doubt. */

@@ -1,4 +1,6 @@
 /* dict.c - dicts and sets: entries in order of insertion, indexed by hash once there are many. */
+#include <assert.h>
+
 #include "jinja/builtins.h"
 
 enum { LONGEST_UNINDEXED = 8 };
@@ -95,6 +97,7 @@ void jinja_dict_put(Jinja *jinja, JinjaDict *dict, JinjaValue key, JinjaValue va
     }
     if (!jinja_spend(jinja, 1) || !jinja_items_fit(jinja, dict->len + 1))
         return;
+    assert(dict->items || dict->cap == 0);
     vec_push(jinja->arena, dict, (JinjaEntry){key, value});
     if (2 * dict->len <= dict->slot_count)
         *find_slot(jinja, dict, key) = (uint32_t)dict->len;

@@ -229,11 +229,18 @@ JinjaValue jinja_operate(Jinja *jinja, JinjaValue left, const char *op, JinjaVal
 const JinjaNative jinja_signs[] = {{"-", negate}, {"+", keep_sign}, {0}};
 
 const JinjaNative jinja_operators[] = {
-    {"==", equal},   {"+", add, JINJA_MOVES_ITEMS | JINJA_MOVES_ARGUMENT_ITEMS | JINJA_JOINS_TEXT},
-    {"-", subtract}, {"*", multiply, JINJA_MOVES_ITEMS | JINJA_MOVES_ARGUMENT_ITEMS},
-    {"/", divide},   {"//", floor_divide},
-    {"%", modulo},   {"**", power},
-    {"<", less},     {"<=", at_most},
-    {">", greater},  {">=", at_least},
-    {"in", is_in},   {0},
+    {"==", equal},
+    {"+", add, JINJA_MOVES_ITEMS | JINJA_MOVES_ARGUMENT_ITEMS | JINJA_JOINS_TEXT},
+    {"-", subtract},
+    {"*", multiply, JINJA_MOVES_ITEMS | JINJA_MOVES_ARGUMENT_ITEMS},
+    {"/", divide},
+    {"//", floor_divide},
+    {"%", modulo},
+    {"**", power},
+    {"<", less},
+    {"<=", at_most},
+    {">", greater},
+    {">=", at_least},
+    {"in", is_in, JINJA_READS_KEYS},
+    {0},
 };

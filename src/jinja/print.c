@@ -148,7 +148,8 @@ static void put_object(Printer *printer, JinjaValue value) {
 
 static void put_repr(Printer *printer, JinjaValue value) {
     Jinja *jinja = printer->jinja;
-    if (is_hidden(jinja, value) && (value.kind == JINJA_STRING || jinja_splice_of(value))) {
+    /* Only of text with pieces is the type certain, so a plain placeholder is never quoted. */
+    if (is_hidden(jinja, value) && jinja_splice_of(value)) {
         put_quoted(printer, hidden_text(jinja, value));
         return;
     }

@@ -200,7 +200,7 @@ static JinjaValue sort_key(Jinja *jinja, JinjaValue item, JinjaValue paths,
 JINJA_BUILTIN(sort) {
     JinjaValue arg[4];
     jinja_bind(jinja, args, "sort(value, reverse?, case_sensitive?, attribute?)", arg);
-    const JinjaList *items = jinja_consume(jinja, arg[0]);
+    const JinjaList *items = copy_items(jinja, arg[0], NULL).list;
     JinjaEntry *entries = NEW_ARRAY(jinja->arena, JinjaEntry, items->len);
     for (size_t i = 0; i < items->len && !jinja_stopped(jinja); i++)
         entries[i] =
@@ -228,7 +228,7 @@ JINJA_BUILTIN(sort_dict) {
 JINJA_BUILTIN(group_by) {
     JinjaValue arg[4];
     jinja_bind(jinja, args, "groupby(value, attribute, default?, case_sensitive?)", arg);
-    const JinjaList *items = jinja_consume(jinja, arg[0]);
+    const JinjaList *items = copy_items(jinja, arg[0], NULL).list;
     JinjaEntry *entries = NEW_ARRAY(jinja->arena, JinjaEntry, items->len);
     for (size_t i = 0; i < items->len && !jinja_stopped(jinja); i++) {
         JinjaValue key = follow(jinja, items->items[i], arg[1], arg[2]);

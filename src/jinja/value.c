@@ -106,13 +106,15 @@ bool jinja_is_iterable(JinjaValue value) {
 const JinjaList *jinja_items(Jinja *jinja, JinjaValue value) {
     if (jinja_has_list(value))
         return value.list;
-    if (!jinja_is_iterable(value))
+    if (!jinja_is_iterable(value)) {
         jinja_fail_type(jinja, "something to iterate over", value);
+        return &no_items;
+    }
     if (jinja_stopped(jinja) || value.kind == JINJA_UNDEFINED)
         return &no_items;
     if (value.kind == JINJA_UNKNOWN)
         return jinja_unpack(jinja, value, 1);
-    if (value.kind == JINJA_OBJECT) {
+    if (value.kind == JINJA_OBJECT && value.object.type->iterate) {
         JinjaValue items = value.object.type->iterate(jinja, value.object.self);
         if (jinja_own_doubt(jinja, items))
             jinja_approximate(jinja, jinja_own_doubt(jinja, items), "a loop over");
