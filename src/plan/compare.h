@@ -31,9 +31,14 @@ typedef VEC(Condition) ConditionVec;
 
 typedef struct {
     bool same_rows;
-    ConditionVec added, removed; /* not both empty, unless the rows are the same */
+    /* Not both empty if the rows differ. With the same rows, they are given only where they explain
+     * a changed column, as the filter below a sum does. */
+    ConditionVec added, removed;
     ColumnChangeVec columns;
     bool reordered; /* the columns that both have stand in another order */
+    /* The head names a column of an open relation in a way that the base does not vouch for. The
+     * proof holds if the head runs at all, and only running it shows that. */
+    bool assumes_names;
 } QueryChange;
 
 /* Both queries must be bound in one Plan. The result is in `out` and does not refer to it. */

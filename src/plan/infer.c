@@ -315,6 +315,7 @@ static const Type *work_out(Plan *plan, const Node *expr) {
         return type_of(plan, expr->args[ARG_VALUE]);
     case NODE_ROW:
     case NODE_SITE:
+    case EXPR_SORTED:
     case NODE_LIST:
     case EXPR_KEYWORD:
     case EXPR_REST:

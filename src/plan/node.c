@@ -84,7 +84,7 @@ static uint32_t own_holds(const NodeHead *head) {
         [EXPR_DRAW] = HOLDS_DRAW,           [EXPR_REST] = HOLDS_REST,
         [EXPR_EITHER] = HOLDS_GUESS,        [EXPR_FIRST_OF] = HOLDS_GUESS,
         [REL_OPAQUE] = HOLDS_OPAQUE,        [REL_SORT] = HOLDS_SORT,
-        [EXPR_PARAMETER] = HOLDS_PARAMETER,
+        [EXPR_PARAMETER] = HOLDS_PARAMETER, [EXPR_SUBQUERY] = HOLDS_SUBQUERY,
     };
     return by_kind[head->kind] | (function_has(head->function, FN_CLOCK) ? HOLDS_CLOCK : 0);
 }
@@ -157,6 +157,20 @@ const Node *node_list(Plan *plan, const Node *const *items, size_t count) {
     return node_make(plan, (NodeHead){.kind = NODE_LIST}, items, count);
 }
 
+const Node *node_bag(Plan *plan, const NodeVec *items) {
+    NodeHead head = {.kind = NODE_LIST, .unordered = true};
+    return node_make(plan, head, items->items, items->len);
+}
+
+const Node *node_set(Plan *plan, const NodeVec *items) {
+    const Node *const *sorted = in_index_order(plan, items->items, items->len);
+    NodeVec distinct = {0};
+    for (size_t i = 0; i < items->len; i++)
+        if (i == 0 || sorted[i] != sorted[i - 1])
+            vec_push(plan->arena, &distinct, sorted[i]);
+    return node_bag(plan, &distinct);
+}
+
 const Node *node_literal(Plan *plan, LiteralKind kind, Str value) {
     return node_make(plan, (NodeHead){.kind = EXPR_LITERAL, .op = kind, .name = value}, NULL, 0);
 }
@@ -182,6 +196,18 @@ const Node *node_with_arg(Plan *plan, const Node *node, size_t slot, const Node 
     const Node **args = arena_copy(plan->arena, node->args, node->count * sizeof(const Node *));
     args[slot] = arg;
     return node_make(plan, node->head, args, node->count);
+}
+
+void nodevec_add_args(Plan *plan, NodeVec *nodes, const Node *node) {
+    for (size_t i = 0; i < node->count; i++)
+        vec_push(plan->arena, nodes, node->args[i]);
+}
+
+const Node *node_append(Plan *plan, const Node *node, const Node *arg) {
+    NodeVec args = {0};
+    nodevec_add_args(plan, &args, node);
+    vec_push(plan->arena, &args, arg);
+    return node_make(plan, node->head, args.items, args.len);
 }
 
 const Node *node_map_args(Plan *plan, const Node *node, NodeMapper *map, void *context) {

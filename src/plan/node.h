@@ -72,9 +72,10 @@ typedef enum {
     REL_WORKING,   /* [row, the recursion's row]: a recursive CTE reading itself */
     REL_OPAQUE,    /* [row, list of rows, list of values]: not modelled; `name` is its syntax */
 
-    /* Only the normal form has these. */
+    /* Only later stages make these. */
+    EXPR_SORTED,  /* [rows]: the order of this REL_SORT, which its owner relies on; see expand.h */
     EXPR_SAME,    /* [values...]: any one of several values that the rows force to be identical */
-    EXPR_LOOKUP,  /* [value, optionals...]: the value, after joins that match at most one row */
+    EXPR_LOOKUP,  /* [value, optional list]: the value, after joins that match at most one row */
     REL_BLOCK,    /* [input list, conjunct list]: the product of the inputs, filtered */
     REL_OPTIONAL, /* [block]: as an input, a left join. The block's conjuncts are the ON */
     REL_FULL,     /* [list of two blocks, conjunct list] */
@@ -185,6 +186,7 @@ enum {
     HOLDS_SORT = 1 << 6,
     HOLDS_SITE = 1 << 7,
     HOLDS_PARAMETER = 1 << 8,
+    HOLDS_SUBQUERY = 1 << 9,
 };
 
 typedef struct Node Node;
@@ -237,11 +239,17 @@ const Node *node_list(Plan *plan, const Node *const *items, size_t count);
 const Node *node_literal(Plan *plan, LiteralKind kind, Str value);
 const Node *node_keyword(Plan *plan, Str word);
 const Node *node_column(Plan *plan, const Node *row, Str key, const Type *type);
+/* A list whose order means nothing. A set also drops repeated items. */
+const Node *node_bag(Plan *plan, const NodeVec *items);
+const Node *node_set(Plan *plan, const NodeVec *items);
 /* Looks `name` up among the dialect's functions and operators. */
 const Node *node_call(Plan *plan, CallSyntax syntax, Str name, const Node *const *args,
                       size_t count);
 /* The same node with one argument replaced. */
 const Node *node_with_arg(Plan *plan, const Node *node, size_t slot, const Node *arg);
+/* The same node with one more argument at the end. */
+const Node *node_append(Plan *plan, const Node *node, const Node *arg);
+void nodevec_add_args(Plan *plan, NodeVec *nodes, const Node *node);
 
 static inline NodeKind node_kind(const Node *node) {
     return node->head.kind;
@@ -252,6 +260,11 @@ static inline bool node_is(const Node *node, NodeKind kind, unsigned op) {
 }
 
 bool node_is_rows(const Node *node);
+/* The REL_GENERATE of a select list's set-returning calls, which run side by side in no order. */
+static inline bool node_is_select_list(const Node *rows) {
+    return node_kind(rows) == REL_GENERATE && str_is(rows->head.name, "select list");
+}
+
 /* The row variable that a row source introduces itself, or NULL. */
 const Node *node_own_row(const Node *rows);
 

@@ -1,0 +1,151 @@
+/* Which conditions one side has and the other lacks. */
+#include "base/buf.h"
+#include "plan/explain/explain.h"
+
+enum { MOST_KEYS_IN_FULL = 8 };
+
+typedef struct {
+    Explainer *e;
+    const MentionVec *mentions;
+    bool *unmatched;
+} Side;
+
+static bool has_step(const MentionVec *mentions, Str step) {
+    for (size_t i = 0; i < mentions->len; i++)
+        if (str_find(mentions->items[i].steps, step) != STR_NOT_FOUND)
+            return true;
+    return false;
+}
+
+/* A new window or limit comes after every old condition, and that is no news about those. */
+typedef struct {
+    bool windows, limits;
+} StepsThatCount;
+
+static Str mention_key(Side *side, const Mention *mention, StepsThatCount counted) {
+    Hash key = hash_mix_str(labelling_hash(&side->e->labelling, mention->meaning), mention->place);
+    key = hash_mix_int(key, mention->kind);
+    for (Str steps = mention->steps; steps.len;) {
+        Str step = str_trim(str_take_until(&steps, ','));
+        if (str_is(step, "WINDOW") ? counted.windows : counted.limits)
+            key = hash_mix_str(key, step);
+    }
+    return str_copy(plan_arena(side->e->plan), (Str){(const char *)&key, sizeof key});
+}
+
+static void match(Side sides[2], StepsThatCount counted) {
+    Arena *arena = plan_arena(sides[0].e->plan);
+    Map keys[2] = {{{0}}};
+    Str *own[2];
+    for (size_t s = 0; s < 2; s++) {
+        own[s] = NEW_ARRAY(arena, Str, sides[s].mentions->len);
+        for (size_t i = 0; i < sides[s].mentions->len; i++) {
+            own[s][i] = mention_key(&sides[s], &sides[s].mentions->items[i], counted);
+            sides[s].unmatched[i] = map_add(arena, &keys[s], own[s][i]);
+        }
+    }
+    for (size_t s = 0; s < 2; s++)
+        for (size_t i = 0; i < sides[s].mentions->len; i++)
+            sides[s].unmatched[i] &= !map_find(&keys[1 - s], own[s][i]);
+}
+
+static WalkStep note_row(void *context, const Node *node) {
+    (void)context;
+    return node_is_rows(node) || !node->row_bits ? WALK_PAST : WALK_INTO;
+}
+
+static void hide_readings_that_joins_show(Side *side) {
+    NodeMap shown = {0};
+    for (size_t i = 0; i < side->mentions->len; i++) {
+        const Mention *mention = &side->mentions->items[i];
+        if (side->unmatched[i] && mention->is_join)
+            node_walk(side->e->plan, mention->meaning, &shown, note_row, NULL);
+    }
+    for (size_t i = 0; i < side->mentions->len; i++) {
+        const Mention *mention = &side->mentions->items[i];
+        if (mention->kind == MENTION_READING && nodemap_get(&shown, mention->meaning))
+            side->unmatched[i] = false;
+    }
+}
+
+static bool is_long_key_list(const Mention *mention) {
+    return mention->meaning->head.unordered && node_kind(mention->meaning) == NODE_LIST &&
+           mention->shown && mention->shown->count > MOST_KEYS_IN_FULL;
+}
+
+static Str formula_key(Explainer *e, const Node *formula) {
+    Hash hash = labelling_hash(&e->labelling, formula);
+    return str_copy(plan_arena(e->plan), (Str){(const char *)&hash, sizeof hash});
+}
+
+/* Of a DISTINCT over a hundred columns, shows only those that the other side's lacks. */
+static Condition show_own_keys(Arena *out, Side *side, const Mention *mention, Side *other) {
+    Plan *plan = side->e->plan;
+    Map theirs = {0};
+    for (size_t i = 0; i < other->mentions->len; i++) {
+        const Mention *like = &other->mentions->items[i];
+        if (!other->unmatched[i] || !str_eq(like->place, mention->place))
+            continue;
+        for (size_t k = 0; k < like->meaning->count; k++)
+            map_add(plan_arena(plan), &theirs, formula_key(other->e, like->meaning->args[k]));
+    }
+
+    NodeVec own = {0};
+    for (size_t k = 0; k < mention->shown->count; k++) {
+        const Node *key = mention->shown->args[k];
+        if (!map_find(&theirs, formula_key(side->e, explain_formula(side->e, key))))
+            vec_push(plan_arena(plan), &own, key);
+    }
+    size_t shared = mention->shown->count - own.len;
+    if (shared < MOST_KEYS_IN_FULL)
+        return explain_condition(out, side->e, mention);
+
+    Mention shortened = *mention;
+    shortened.shown = node_list(plan, own.items, own.len);
+    Condition condition = explain_condition(out, side->e, &shortened);
+    condition.text = str_format(out, "%.*s%s%zu columns that both have", STR_ARG(condition.text),
+                                own.len ? " and " : "", shared);
+    return condition;
+}
+
+static void show_unmatched(Arena *out, Side sides[2], bool details, ConditionVec *shown[2]) {
+    for (size_t s = 0; s < 2; s++) {
+        for (size_t i = 0; i < sides[s].mentions->len; i++) {
+            const Mention *mention = &sides[s].mentions->items[i];
+            if (!sides[s].unmatched[i] || (mention->kind == MENTION_DETAIL) != details)
+                continue;
+            Condition condition = is_long_key_list(mention)
+                                      ? show_own_keys(out, &sides[s], mention, &sides[1 - s])
+                                      : explain_condition(out, sides[s].e, mention);
+            vec_push(out, shown[s], condition);
+        }
+    }
+}
+
+void explain_difference(Arena *out, Explainer explainers[2], const MentionVec mentions[2],
+                        bool must_differ, ConditionVec *removed, ConditionVec *added) {
+    Side sides[2];
+    for (size_t s = 0; s < 2; s++) {
+        bool *unmatched = NEW_ARRAY(plan_arena(explainers[s].plan), bool, mentions[s].len);
+        sides[s] = (Side){&explainers[s], &mentions[s], unmatched};
+    }
+    match(sides, (StepsThatCount){
+                     has_step(&mentions[0], STR("WINDOW")) && has_step(&mentions[1], STR("WINDOW")),
+                     has_step(&mentions[0], STR("LIMIT")) && has_step(&mentions[1], STR("LIMIT")),
+                 });
+    hide_readings_that_joins_show(&sides[0]);
+    hide_readings_that_joins_show(&sides[1]);
+
+    ConditionVec *shown[2] = {removed, added};
+    show_unmatched(out, sides, false, shown);
+    if (!removed->len && !added->len)
+        show_unmatched(out, sides, true, shown);
+    if (removed->len || added->len || !must_differ)
+        return;
+
+    /* The same clauses, arranged differently. */
+    for (size_t s = 0; s < 2; s++) {
+        Str outline = explain_print(out, sides[s].e, sides[s].e->expansion->shape.rows);
+        vec_push(out, shown[s], (Condition){STR("FROM"), outline});
+    }
+}

@@ -1,0 +1,130 @@
+/* Calls: synonyms, operators that commute, and the spellings of one aggregate. */
+#include "plan/normal/rules.h"
+
+/* A built-in, and not a function of the user's that has its name. */
+bool call_is(const Node *node, const char *name) {
+    return node_kind(node) == EXPR_CALL && node->head.function && str_is(node->head.name, name);
+}
+
+static const Node *use_synonym(Norm *n, const Node *call) {
+    const Function *function = call->head.function;
+    /* A prefix such as `safe.` leaves the name longer than its entry's. */
+    if (!function || !function->same_as || !str_is(call->head.name, function->name))
+        return call;
+    Str name = str_from(function->same_as);
+    bool is_operator =
+        !ascii_is_letter(name.ptr[0]) || str_is(name, "like") || str_is(name, "ilike");
+    CallSyntax syntax = is_operator && call->count == 2 ? CALL_INFIX : CALL_FUNCTION;
+    return node_call(n->plan, syntax, name, call->args, call->count);
+}
+
+/* Only for numbers: elsewhere + may join strings, and an unknown type may be anything. Regrouping
+ * is never done, since floats round and integers overflow at each step. */
+static bool commutes(Norm *n, const Node *call) {
+    return call->head.op == CALL_INFIX && call->count == 2 &&
+           (call_is(call, "+") || call_is(call, "*")) && expr_is_number(n, call->args[0]) &&
+           expr_is_number(n, call->args[1]);
+}
+
+static bool is_symmetric(Norm *n, const Node *call) {
+    if (!call_is(call, "greatest") && !call_is(call, "least"))
+        return commutes(n, call);
+    NodeVec args = {0};
+    nodevec_add_args(n->plan, &args, call);
+    for (size_t i = 0; i < args.len; i++)
+        if (!expr_is_exact_number(n, args.items[i]))
+            return false;
+    return values_regroup_safely(n, &args);
+}
+
+const Node *simplify_call(Norm *n, const Node *call) {
+    call = use_synonym(n, call);
+    const Node *simpler = fold_call(n, call);
+    if (!simpler)
+        simpler = simplify_conditional_call(n, call);
+    if (simpler)
+        return simpler;
+    if (!is_symmetric(n, call))
+        return call;
+    NodeHead head = call->head;
+    head.unordered = true;
+    return node_make(n->plan, head, call->args, call->count);
+}
+
+/* An aggregate of one argument, with nothing but these modifiers. */
+typedef struct {
+    Str name;
+    const Node *argument; /* a value, or the star */
+    bool distinct;
+    const Node *filter;
+} PlainAggregate;
+
+static bool read_plain_aggregate(Norm *n, const Node *call, PlainAggregate *aggregate) {
+    *aggregate = (PlainAggregate){.name = call->head.name, .filter = n->yes};
+    for (size_t i = 0; i < call->count; i++) {
+        const Node *arg = call->args[i];
+        bool is_argument = node_kind(arg) != EXPR_MODIFIER || arg->head.op == MODIFIER_STAR;
+        if (is_argument && !aggregate->argument)
+            aggregate->argument = arg;
+        else if (node_is(arg, EXPR_MODIFIER, MODIFIER_DISTINCT))
+            aggregate->distinct = true;
+        else if (node_is(arg, EXPR_MODIFIER, MODIFIER_FILTER))
+            aggregate->filter = norm_as_predicate(n, arg->args[0]);
+        else
+            return false;
+    }
+    return aggregate->argument != NULL;
+}
+
+static const Node *bare_modifier(Norm *n, Modifier modifier) {
+    return node_make(n->plan, (NodeHead){.kind = EXPR_MODIFIER, .op = modifier}, NULL, 0);
+}
+
+static void add_filter(Norm *n, PlainAggregate *aggregate, const Node *predicate) {
+    const Node *both[] = {aggregate->filter, predicate};
+    aggregate->filter = norm_as_predicate(n, logic_combine(n, EXPR_AND, &(NodeVec){both, 2}));
+}
+
+/* f(CASE WHEN p THEN x END) => f(x) FILTER (WHERE p), if f ignores NULLs. With ELSE 0 they differ
+ * when no row passes. */
+static void case_to_filter(Norm *n, PlainAggregate *aggregate) {
+    const Node *arg = aggregate->argument;
+    if (node_kind(arg) == EXPR_CASE && arg->count == 3 && arg->args[2] == n->null) {
+        add_filter(n, aggregate, arg->args[0]);
+        aggregate->argument = arg->args[1];
+    }
+}
+
+/* Elsewhere count_if gives NULL for no rows, or another type. */
+static bool counts_true_values(const Norm *n, const Node *call) {
+    return (call_is(call, "countif") || call_is(call, "count_if")) &&
+           dialect_in(n->dialect, IN_BIGQUERY | IN_TRINO | IN_DATABRICKS);
+}
+
+const Node *simplify_aggregate_call(Norm *n, const Node *call) {
+    const Function *function = call->head.function;
+    PlainAggregate aggregate;
+    if (!function_has(function, FN_AGGREGATE) || !read_plain_aggregate(n, call, &aggregate))
+        return call;
+
+    if (function_has(function, FN_DUPLICATE_FREE))
+        aggregate.distinct = false;
+    if (function_has(function, FN_SKIPS_NULLS))
+        case_to_filter(n, &aggregate);
+    if (counts_true_values(n, call) && !aggregate.distinct) {
+        add_filter(n, &aggregate, aggregate.argument);
+        aggregate.name = STR("count");
+        aggregate.argument = n->yes;
+    }
+    if (str_is(aggregate.name, "count") && !aggregate.distinct &&
+        literal_is_non_null(aggregate.argument))
+        aggregate.argument = bare_modifier(n, MODIFIER_STAR);
+
+    const Node *args[3] = {aggregate.argument};
+    size_t count = 1;
+    if (aggregate.distinct)
+        args[count++] = bare_modifier(n, MODIFIER_DISTINCT);
+    if (aggregate.filter != n->yes)
+        args[count++] = NODE(n->plan, EXPR_MODIFIER, MODIFIER_FILTER, aggregate.filter);
+    return node_call(n->plan, CALL_FUNCTION, aggregate.name, args, count);
+}

@@ -1,0 +1,98 @@
+/* What is known about types, and where a conversion could make two spellings differ. */
+#include "plan/normal/rules.h"
+
+/* Dialects that never take a number or a string for a boolean. */
+enum { ONLY_BOOLEANS_ARE_TRUE = IN_POSTGRES | IN_BIGQUERY | IN_TRINO };
+
+bool expr_is_boolean(Norm *n, const Node *expr) {
+    if (node_kind(expr) == EXPR_LITERAL)
+        return expr == n->yes || expr == n->no;
+    NodeKind kind = node_kind(expr);
+    if (kind == EXPR_AND || kind == EXPR_OR || kind == EXPR_NOT || kind == EXPR_COMPARE ||
+        kind == EXPR_IS || kind == EXPR_IN || kind == EXPR_BETWEEN)
+        return true;
+    return infer_family(n->plan, expr) == TYPE_BOOLEAN;
+}
+
+bool operand_is_boolean(Norm *n, const Node *operand) {
+    bool must_be = dialect_in(n->dialect, ONLY_BOOLEANS_ARE_TRUE);
+    return (must_be && node_kind(operand) != EXPR_LITERAL) || expr_is_boolean(n, operand);
+}
+
+static TypeFamily family_of(Norm *n, const Node *expr) {
+    int64_t ignored;
+    return literal_integer(expr, &ignored) ? TYPE_INTEGER : infer_family(n->plan, expr);
+}
+
+bool expr_is_exact_number(Norm *n, const Node *expr) {
+    TypeFamily family = family_of(n, expr);
+    return family == TYPE_INTEGER || family == TYPE_DECIMAL;
+}
+
+bool expr_is_number(Norm *n, const Node *expr) {
+    return expr_is_exact_number(n, expr) || family_of(n, expr) == TYPE_FLOAT ||
+           node_is(expr, EXPR_LITERAL, LITERAL_NUMBER);
+}
+
+static bool is_adaptable_literal(const Node *expr) {
+    int64_t ignored;
+    return node_is(expr, EXPR_LITERAL, LITERAL_STRING) || literal_integer(expr, &ignored);
+}
+
+static bool share_type(Norm *n, const Node *a, const Node *b) {
+    if (a == b)
+        return true;
+    if (is_adaptable_literal(a) && is_adaptable_literal(b))
+        return a->head.op == b->head.op;
+    return type_same(infer_type(n->plan, a), infer_type(n->plan, b));
+}
+
+/* Counts up to three. An expression of unknown type counts as a type of its own. */
+static size_t count_types(Norm *n, const NodeVec *values) {
+    const Node *seen[3];
+    size_t count = 0;
+    for (size_t i = 0; i < values->len && count < COUNTOF(seen); i++) {
+        bool is_new = values->items[i] != n->null;
+        for (size_t j = 0; j < count && is_new; j++)
+            is_new = !share_type(n, seen[j], values->items[i]);
+        if (is_new)
+            seen[count++] = values->items[i];
+    }
+    return count;
+}
+
+bool values_share_type(Norm *n, const NodeVec *values) {
+    return count_types(n, values) <= 1;
+}
+
+/* Grouping matters when a value is converted twice, as an integer that becomes the float 1.0 and
+ * then the text '1.0'. That cannot happen if:
+ *  (1) there are at most two types, or
+ *  (2) all are exact numbers, which widen without loss. */
+bool values_regroup_safely(Norm *n, const NodeVec *values) {
+    if (count_types(n, values) <= 2) /* (1) */
+        return true;
+    for (size_t i = 0; i < values->len; i++)
+        if (values->items[i] != n->null && !expr_is_exact_number(n, values->items[i]))
+            return false;
+    return true; /* (2) */
+}
+
+/* CAST(x AS T) => x, provided:
+ *  (1) x already has exactly the type T.
+ *  (2) x is no literal, which would take its type from its context once the cast is gone.
+ * And T 'text' => CAST('text' AS T), except where the literal's own digits decide its precision. */
+const Node *simplify_cast(Norm *n, const Node *cast) {
+    const Node *value = cast->args[ARG_VALUE];
+    if (node_kind(value) != EXPR_LITERAL &&                     /* (2) */
+        type_same(infer_type(n->plan, value), cast->head.type)) /* (1) */
+        return value;
+
+    bool is_plain_cast =
+        type_is(cast->head.type, TYPE_DATE) || dialect_in(n->dialect, IN_DUCKDB | IN_POSTGRES);
+    if (cast->head.op != CAST_LITERAL || !is_plain_cast)
+        return cast;
+    NodeHead head = cast->head;
+    head.op = CAST_PLAIN;
+    return node_make(n->plan, head, &value, 1);
+}

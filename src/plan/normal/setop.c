@@ -1,0 +1,184 @@
+/* Set operations. A union's branches hold only rows. Each column brings its own value for each
+ * branch, so an edit to one column leaves the rows and the other columns alone. */
+#include "plan/normal/rules.h"
+
+enum { MOST_FILTERED_BRANCHES = 64, MOST_MERGED_ARMS = 4096 };
+
+static Sealed *seal_branch(Norm *n, const Node *branch) {
+    return block_seal(n, norm_rows(n, branch), LOOKUPS_MOVE);
+}
+
+static const Node *sole_union(const Node *block) {
+    const Node *inputs = block_inputs(block);
+    bool is_union = inputs->count == 1 && node_kind(inputs->args[0]) == REL_UNION;
+    return is_union && block_conjuncts(block)->count == 0 ? inputs->args[0] : NULL;
+}
+
+const Node *union_make(Norm *n, const NodeVec *branches) {
+    NodeVec flat = {0};
+    for (size_t i = 0; i < branches->len; i++) {
+        const Node *inner = sole_union(branches->items[i]);
+        if (inner)
+            nodevec_add_args(n->plan, &flat, inner);
+        else
+            vec_push(n->arena, &flat, branches->items[i]);
+    }
+    NodeHead head = {.kind = REL_UNION, .unordered = true};
+    return node_make(n->plan, head, flat.items, flat.len);
+}
+
+const Node *norm_set_operation(Norm *n, const Node *rows) {
+    bool is_union = node_kind(rows) == REL_UNION;
+    bool counts_duplicates = is_union || rows->head.op;
+    const Node *written = is_union ? rows : rows->args[0];
+    NodeVec branches = {0};
+    for (size_t i = 0; i < written->count; i++) {
+        const Node *branch = sealed_block(seal_branch(n, written->args[i]));
+        if (!counts_duplicates)
+            branch = sealed_block(block_seal(n, block_ignore_duplicates(n, branch), LOOKUPS_STAY));
+        vec_push(n->arena, &branches, branch);
+    }
+    if (is_union)
+        return block_of(n, union_make(n, &branches));
+
+    const Node *list = node_bag(n->plan, &branches);
+    if (node_kind(rows) == REL_EXCEPT) {
+        NodeVec removed = {branches.items + 1, branches.len - 1};
+        list = NODE(n->plan, NODE_LIST, 0, branches.items[0], node_bag(n->plan, &removed));
+    }
+    NodeVec columns = {0};
+    nodevec_add_args(n->plan, &columns, norm_expr(n, rows->args[1]));
+    return block_of(
+        n, NODE(n->plan, node_kind(rows), rows->head.op, list, node_set(n->plan, &columns)));
+}
+
+static NodeVec arm_values(Norm *n, const NodeVec *arms) {
+    NodeVec values = {0};
+    for (size_t i = 0; i < arms->len; i++)
+        vec_push(n->arena, &values, arms->items[i]->args[ARG_VALUE]);
+    return values;
+}
+
+/* Engines that convert branch by branch give another result in another order, but only among three
+ * or more types. A struct takes its field names from the first branch. */
+static bool order_is_known_to_matter(Norm *n, const NodeVec *values) {
+    NodeVec typed = {0};
+    for (size_t i = 0; i < values->len; i++) {
+        const Node *value = values->items[i];
+        if (node_is(value, EXPR_CALL, CALL_ROW) || infer_family(n->plan, value) == TYPE_STRUCT)
+            return true;
+        if (infer_type(n->plan, value))
+            vec_push(n->arena, &typed, value);
+    }
+    return !values_regroup_safely(n, &typed);
+}
+
+/* In a lateral branch, the value might instead be a column of some outer union. */
+static bool is_column_of_sole_union(Norm *n, const Node *value, const Node *branch) {
+    if (node_kind(value) != EXPR_CHOICE || value->count > MOST_MERGED_ARMS || !sole_union(branch))
+        return false;
+    Variables own = variables_of(n->plan, branch);
+    for (size_t i = 0; i < value->count; i++)
+        if (!variables_mentioned(n->plan, &own, value->args[i]->args[ARG_SEEN]))
+            return false;
+    return true;
+}
+
+const Node *norm_choice(Norm *n, const Node *choice) {
+    NodeVec arms = {0};
+    NodeVec merged = {0};
+    for (size_t i = 0; i < choice->count; i++) {
+        Sealed *branch = seal_branch(n, choice->args[i]->args[ARG_SEEN]);
+        const Node *value = sealed_settle(branch, norm_expr(n, choice->args[i]->args[ARG_VALUE]));
+        const Node *arm = NODE(n->plan, EXPR_ARM, 0, value, rows_anchors(n, sealed_block(branch)));
+        vec_push(n->arena, &arms, arm);
+        if (is_column_of_sole_union(n, value, sealed_block(branch)))
+            nodevec_add_args(n->plan, &merged, value);
+        else
+            vec_push(n->arena, &merged, arm);
+    }
+
+    NodeVec values = arm_values(n, &merged);
+    if (merged.len > arms.len && values_regroup_safely(n, &values))
+        arms = merged;
+    values = arm_values(n, &arms);
+    NodeHead head = {.kind = EXPR_CHOICE, .unordered = !order_is_known_to_matter(n, &values)};
+    return node_make(n->plan, head, arms.items, arms.len);
+}
+
+typedef struct {
+    Norm *n;
+    Variables of_branch;
+    NodeMap done;
+    bool failed;
+} Push;
+
+/* The column's value in one branch, if the union converts none of its values. */
+static const Node *value_in_branch(Push *push, const Node *choice) {
+    NodeVec arms = {0};
+    nodevec_add_args(push->n->plan, &arms, choice);
+    NodeVec values = arm_values(push->n, &arms);
+    const Node *found = NULL;
+    size_t matches = 0;
+    for (size_t i = 0; i < arms.len; i++) {
+        if (variables_mentioned(push->n->plan, &push->of_branch, arms.items[i]->args[ARG_SEEN])) {
+            found = values.items[i];
+            matches++;
+        }
+    }
+    return matches == 1 && values_share_type(push->n, &values) ? found : NULL;
+}
+
+static const Node *restate_for_branch(void *context, const Node *expr) {
+    Push *push = context;
+    if (!expr->row_bits || push->failed)
+        return expr;
+    const Node *known = nodemap_get(&push->done, expr);
+    if (known)
+        return known;
+
+    const Node *result = NULL;
+    if (node_kind(expr) == EXPR_CHOICE)
+        result = value_in_branch(push, expr);
+    else if (node_kind(expr) != NODE_ROW && !expr_is_sealed_off(expr))
+        result = simplify(push->n, node_map_args(push->n->plan, expr, restate_for_branch, push));
+    push->failed |= !result;
+    return result ? norm_remember(push->n, &push->done, expr, result) : expr;
+}
+
+/* Filter(p, A UNION ALL B) => Filter(p, A) UNION ALL Filter(p, B), or NULL to decline, provided:
+ *  (1) p reads nothing but the union's columns.
+ *  (2) The union converts none of them: 10 < 9 is false, but as text it is true. */
+static const Node *push_into_union(Norm *n, const Node *rows, const Node *conjunct) {
+    if (rows->count > MOST_FILTERED_BRANCHES || !(conjunct->row_bits & rows->row_bits))
+        return NULL;
+    NodeVec branches = {0};
+    for (size_t i = 0; i < rows->count; i++) {
+        Push push = {n, variables_of(n->plan, rows->args[i])};
+        const Node *restated = restate_for_branch(&push, conjunct);
+        if (push.failed)
+            return NULL;
+        const Node *filtered = block_filter(n, rows->args[i], norm_as_predicate(n, restated));
+        vec_push(n->arena, &branches, sealed_block(block_seal(n, filtered, LOOKUPS_STAY)));
+    }
+    return union_make(n, &branches);
+}
+
+const Node *block_push_into_unions(Norm *n, const Node *block) {
+    NodeVec inputs = {0};
+    NodeVec remaining = {0};
+    nodevec_add_args(n->plan, &inputs, block_inputs(block));
+    const Node *conjuncts = block_conjuncts(block);
+    for (size_t c = 0; c < conjuncts->count; c++) {
+        const Node *pushed = NULL;
+        for (size_t i = 0; i < inputs.len && !pushed; i++) {
+            if (node_kind(inputs.items[i]) == REL_UNION)
+                pushed = push_into_union(n, inputs.items[i], conjuncts->args[c]);
+            if (pushed)
+                inputs.items[i] = pushed;
+        }
+        if (!pushed)
+            vec_push(n->arena, &remaining, conjuncts->args[c]);
+    }
+    return remaining.len == conjuncts->count ? block : block_make(n, &inputs, &remaining);
+}
