@@ -180,8 +180,8 @@ def test_a_result_that_shows_no_doubt_does_not_depend_on_the_guess(tmp_path: Pat
     jobs = []
     for _ in range(3000):
         expression = re.sub(r"nothing|'a'|\b1\b(?![.e])", "x", random_expression(rng, 3))
-        for _ in range(2):
-            value = random_expression(rng, 0)
+        guesses = rng.choice([[repr(text) for text in STRINGS], NUMBERS.split() + COLLECTIONS])
+        for value in rng.sample(guesses, 2):
             template = f"{{% set x = guess('x', {value}) %}}{{{{ {expression} }}}}"
             jobs.append({"template": template, "mask": "", "answers": "TFTFTFTFTFTFTFTF"})
     outputs = [re.sub(r" \(guess: \w+\)", "", text) for text in run_jobs(tmp_path, jobs)]

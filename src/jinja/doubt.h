@@ -5,6 +5,7 @@
  * Invariant: whatever is computed from a doubtful value is doubtful, and its doubt's hash covers
  * the operation and every operand. Equal hashes mean the same function of the same sources.
  * Invariant: a hash depends on neither the guessed values nor how guesses are printed.
+ * One thing is taken on trust: `+` joins a guess that is a string as text.
  * Invariant: a doubt affects a render only by reaching the output, a decision, an approximation
  * or a native that sees doubt. The host hears of the first three: see JinjaHost. */
 #pragma once
