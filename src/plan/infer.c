@@ -369,3 +369,23 @@ TypeFamily infer_family(Plan *plan, const Node *expr) {
     const Type *type = type_of(plan, expr);
     return type ? type->family : TYPE_OTHER;
 }
+
+static bool is_no_array(Plan *plan, const Node *expr) {
+    TypeFamily family = infer_family(plan, expr);
+    return family != TYPE_OTHER && family != TYPE_ARRAY;
+}
+
+bool infer_is_strict(Plan *plan, const Node *call) {
+    if (function_has(call->head.function, FN_STRICT))
+        return true;
+    bool is_plus = str_is(call->head.name, "+");
+    if (!call->head.function || call->count != 2 || !(is_plus || str_is(call->head.name, "||")))
+        return false;
+    bool left = is_no_array(plan, call->args[0]), right = is_no_array(plan, call->args[1]);
+    /* DuckDB joins a list only to a list, while Postgres also adds an element to one. In both, a
+     * string literal can spell an array. */
+    if (infer_in(plan, IN_DUCKDB))
+        return left || right;
+    return (left && (right || is_literal(call->args[1], LITERAL_STRING))) ||
+           (right && is_literal(call->args[0], LITERAL_STRING));
+}

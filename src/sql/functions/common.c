@@ -3,7 +3,8 @@
 
 static const FunctionRow rows[] = {
     /* Operators, and syntax that is kept as a call. */
-    {STRICT, "+, -, *, /, like, interval"},
+    {STRICT, "-, *, /, like, interval"},
+    {STRICT, "+", .except = IN_DUCKDB},
     {STRICT, "%", .except = IN_BIGQUERY},
     {STRICT, "ilike", .except = IN_BIGQUERY | IN_TRINO},
     {STRICT, "&, |, ~, <<, >>, ^", .except = IN_SNOWFLAKE | IN_TRINO},
@@ -32,7 +33,8 @@ static const FunctionRow rows[] = {
     {STRICT, "length, lower, upper, trim, ltrim, rtrim, lpad, rpad, substring, replace, reverse, "
              "translate, chr, md5"},
     {STRICT, "left, right, ascii, repeat, octet_length", .except = IN_TRINO},
-    {STRICT, "position, split_part", .except = IN_BIGQUERY},
+    {STRICT, "position", .except = IN_BIGQUERY},
+    {STRICT, "split_part", .except = IN_BIGQUERY | IN_DUCKDB},
     {STRICT, "initcap", .except = IN_DUCKDB | IN_TRINO},
     {STRICT, "soundex", .except = IN_POSTGRES | IN_DUCKDB},
 

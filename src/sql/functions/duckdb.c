@@ -7,10 +7,13 @@ static const FunctionRow rows[] = {
              "&&, @>, <@, <->, <=>"},
     {PURE, "||, map, struct, comprehension, if, try"},
 
+    /* These join lists too, and take NULL for an empty one. See infer_is_strict. */
+    {PURE, "+, add, date_add"},
+
     /* Numbers. */
     {STRICT,
      "log2, log10, even, gamma, lgamma, factorial, gcd, lcm, isnan, isinf, isfinite, signbit, "
-     "nextafter, round_even, bit_count, xor, fdiv, fmod, add, subtract, multiply, divide"},
+     "nextafter, round_even, bit_count, xor, fdiv, fmod, subtract, multiply, divide"},
 
     /* Text and bytes. */
     {STRICT,
@@ -21,16 +24,16 @@ static const FunctionRow rows[] = {
      "regexp_matches, regexp_full_match, regexp_escape, sha1, sha256, md5_number, "
      "md5_number_lower, md5_number_upper, hex, unhex, bin, unbin, to_base, to_base64, from_base64, "
      "encode, decode, url_encode, url_decode, format_bytes"},
-    {PURE, "concat, concat_ws, format, printf, string_split, string_split_regex, regexp_replace, "
-           "regexp_extract, regexp_extract_all, overlay, bar, hash, typeof, parse_path, "
-           "parse_dirname, parse_dirpath, parse_filename, get_bit, set_bit, bit_position, "
-           "bitstring, uuid_extract_timestamp, uuid_extract_version"},
+    {PURE, "concat, concat_ws, split_part, format, printf, string_split, string_split_regex, "
+           "regexp_replace, regexp_extract, regexp_extract_all, overlay, bar, hash, typeof, "
+           "parse_path, parse_dirname, parse_dirpath, parse_filename, get_bit, set_bit, "
+           "bit_position, bitstring, uuid_extract_timestamp, uuid_extract_version"},
 
     /* Dates. */
     {STRICT,
-     "date_trunc, date_part, date_diff, date_sub, date_add, strftime, strptime, try_strptime, "
-     "year, quarter, month, week, day, hour, minute, second, millisecond, microsecond, nanosecond, "
-     "decade, century, millennium, era, dayofweek, dayofyear, isodow, isoyear, yearweek, dayname, "
+     "date_trunc, date_part, date_diff, date_sub, strftime, strptime, try_strptime, year, quarter, "
+     "month, week, day, hour, minute, second, millisecond, microsecond, nanosecond, decade, "
+     "century, millennium, era, dayofweek, dayofyear, isodow, isoyear, yearweek, dayname, "
      "monthname, last_day, days_in_month, julian, epoch, epoch_ms, epoch_us, epoch_ns, "
      "to_timestamp, make_date, make_time, make_timestamp, make_timestamp_ms, make_timestamp_ns, "
      "make_timestamptz, timezone, timezone_hour, timezone_minute, to_millennia, to_centuries, "
@@ -64,7 +67,7 @@ static const FunctionRow rows[] = {
      "json_valid, json_array_length, json_contains, json_structure, json_pretty"},
     {PURE, "to_json, json_quote, json_array, json_object, json_merge_patch, array_to_json, "
            "row_to_json, from_json, from_json_strict, json_transform, json_transform_strict, "
-           "variant_extract, variant_typeof"},
+           "variant_extract, variant_typeof, normalized_interval, path_join"},
 
     /* The session. With one argument, `age` counts up to today. */
     {SESSION_WORD, "current_catalog, current_schema, current_role, session_user, user"},
@@ -123,6 +126,7 @@ static const SynonymRow synonyms[] = {
     {"dayofweek", "weekday"},
     {"week", "weekofyear"},
     {"list_value", "list_pack"},
+    {"list_inner_product", "list_dot_product"},
     {"list_concat", "list_cat, array_concat, array_cat"},
     {"list_contains", "list_has, array_contains, array_has"},
     {"list_position", "list_indexof, array_position, array_indexof"},

@@ -46,8 +46,8 @@ static const FunctionRow rows[] = {
            "jsonb_populate_record, json_to_record, jsonb_to_record"},
 
     /* Points, addresses and XML. */
-    {STRICT,
-     "point, box, circle, polygon, host, masklen, network, inet_same_family, xpath, xpath_exists"},
+    {STRICT, "netmask, family, abbrev, textlen, point, box, circle, polygon, host, masklen, "
+             "network, inet_same_family, xpath, xpath_exists"},
 
     /* The session. With one argument, `age` counts up to today. */
     {SESSION_WORD, "current_catalog, current_schema, current_role, session_user, user"},
