@@ -233,10 +233,13 @@ NOISE = {"as", "outer", "inner", "all", "distinct", "row", "rows", "first", "nex
 
 def test_no_word_is_dropped() -> None:
     """Taking any word but a noise word out of a query must change its tree."""
+    dropped = []
     for mode, dialect, text in case_texts():
         words = [w for w in re.finditer(r"\w+", text) if w[0].lower() not in NOISE]
         if mode != "script" and not re.search(r"--|/\*|#|//", text):
             shorter = [text[: word.start()] + text[word.end() :] for word in words]
             tree, *others = ask(mode, dialect, [text, *shorter])
-            dropped = [word[0] for word, other in zip(words, others, strict=True) if other == tree]
-            assert tree.startswith("error") or not dropped, text
+            if not tree.startswith("error"):
+                pairs = zip(words, others, strict=True)
+                dropped += [f"{word[0]} in {text}" for word, other in pairs if other == tree]
+    assert dropped == []

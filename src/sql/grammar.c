@@ -11,7 +11,7 @@
     [LEVEL_EQUAL] = 5, [LEVEL_UNEQUAL] = 5,                                                        \
     [LEVEL_LIKE] = 6,                                                                              \
     [LEVEL_OTHER] = 7, [LEVEL_ARROW] = 7, [LEVEL_CONCAT] = 7, [LEVEL_SHIFT] = 7,                   \
-    [LEVEL_BIT_OR] = 7, [LEVEL_BIT_AND] = 7, [LEVEL_PREFIX] = 7, [LEVEL_MATCH] = 7,               \
+    [LEVEL_BIT_OR] = 7, [LEVEL_BIT_AND] = 7, [LEVEL_PREFIX] = 7, [LEVEL_MATCH] = 7,                \
     [LEVEL_ADD] = 8,                                                                               \
     [LEVEL_MULTIPLY] = 9,                                                                          \
     [LEVEL_CARET] = 10,                                                                            \

@@ -19,7 +19,7 @@ static const struct {
     Keyword keyword;
     unsigned known;
 } symbols[] = {
-    {"::", KW_DOUBLE_COLON, IN_ALL},
+    {"::", KW_DOUBLE_COLON, IN_ALL & ~IN_BIGQUERY},
     {"<=>", KW_NULL_SAFE, IN_DATABRICKS},
     {"<=", KW_AT_MOST, IN_ALL},
     {">=", KW_AT_LEAST, IN_ALL},

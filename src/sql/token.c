@@ -9,7 +9,7 @@ typedef struct {
 
 /* The byte at `at`, or 0 past the end. */
 static inline char peek(const Lexer *lexer, const char *at) {
-    return at < lexer->end ? *at : '\0';
+    return (char)(at < lexer->end ? *at : '\0');
 }
 
 static inline bool is_one_of(char c, const char *set) {

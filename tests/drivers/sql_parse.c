@@ -10,7 +10,7 @@
 #include "sql/script.h"
 #include "sql/token.h"
 
-#define EACH(item, vec) for (size_t item = 0; item < (vec).len; item++)
+#define EACH(item, vec) for (size_t item = 0; (item) < (vec).len; (item)++)
 
 static void put_expr(Buf *out, const AstExpr *expr);
 static void put_from(Buf *out, const AstFrom *from);

@@ -140,12 +140,16 @@ static void read_comprehension(Cursor *c, AstExpr *node) {
 /* [item, ...] */
 AstExpr *syntax_array(Cursor *c) {
     AstExpr *node = syntax_operator(c, AST_OP_OTHER, STR("array"), c->token->at);
+    uint32_t entered = cursor_enter(c);
     cursor_expect(c, '[');
-    if (!cursor_at(c, ']'))
-        syntax_expressions(c, &node->args);
+    for (bool more = !cursor_at(c, ']'); more; more = cursor_next_item(c)) {
+        bool is_row = cursor_at(c, '[') && cursor_has(c, HAS_MATRICES);
+        syntax_add(c, node, is_row ? syntax_array(c) : syntax_expression(c));
+    }
     if (node->args.len == 1 && cursor_accept(c, KW_FOR))
         read_comprehension(c, node);
     cursor_expect(c, ']');
+    cursor_leave(c, entered);
     return node;
 }
 

@@ -78,7 +78,7 @@ static GrammarLevel next_level(const Cursor *c) {
             return LEVEL_NONE;
         return memchr(c->text.ptr + c->token->at, '~', c->token->len) ? LEVEL_MATCH : LEVEL_OTHER;
     case KW_NOT:
-        if (cursor_sees(c, 1, KW_NULL))
+        if (cursor_sees(c, 1, KW_NULL) && cursor_has(c, HAS_POSTFIX_NOT_NULL))
             return LEVEL_IS;
         return infixes[c->token[1].keyword].level == LEVEL_LIKE ? LEVEL_LIKE : LEVEL_NONE;
     case KW_AT:

@@ -252,7 +252,7 @@ static AstExpr *read_symbol_form(Cursor *c) {
     case '(':
         return syntax_parenthesised(c);
     case '[':
-        return syntax_array(c);
+        return cursor_has(c, HAS_BARE_ARRAYS) ? syntax_array(c) : NULL;
     case '{':
         if (cursor_sees(c, 2, '}') && cursor_has(c, HAS_PYTHON_PLACEHOLDERS))
             return read_parameter(c, 3);
