@@ -266,11 +266,11 @@ static void add_conditions(Arena *out, ConditionVec *into, const ConditionVec *f
 static void merge_change(Work *work, const QueryChange *change, Str variant) {
     Arena *out = work->worker->keep;
     Contrast *result = &work->result;
-    if (!change->same_rows) {
+    if (!change->same_rows)
         result->rows.semantic = SEMANTIC_MEANING_CHANGED;
-        add_conditions(out, &result->rows.added, &change->added, variant);
-        add_conditions(out, &result->rows.removed, &change->removed, variant);
-    }
+    add_conditions(out, &result->rows.added, &change->added, variant);
+    add_conditions(out, &result->rows.removed, &change->removed, variant);
+    result->assumes_names |= change->assumes_names;
     /* Only a dbt model's first variant decides which columns its relation has. */
     bool decides = variant.len == 0 && work->bindings[SIDE_HEAD].project->kind == PROJECT_DBT;
     for (size_t i = 0; i < change->columns.len; i++) {

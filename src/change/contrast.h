@@ -16,6 +16,7 @@ typedef enum {
 typedef struct {
     const Analysis *analyses[SIDE_COUNT]; /* NULL for a side without SQL */
     bool has_query[SIDE_COUNT];           /* its first variant was rendered and parsed */
+    bool assumes_names;                   /* see QueryChange */
     RowsDiff rows;
     ColumnDiffVec columns;
     Diag unknown; /* why SQL that differs could not be compared */

@@ -23,6 +23,7 @@ typedef struct {
 
     Settings settings;
     RelationDiff diff;
+    bool assumes_names;
     bool refused; /* its own change is not known */
     Arrival arrival;
 } Decision;
@@ -267,6 +268,7 @@ static void compare_sql(Decision *decision) {
     if (is_orphaned(decision) && !decision->diff.edited)
         return;
 
+    decision->assumes_names = contrast.assumes_names && !pair->same_text;
     decision->diff.rows = contrast.rows;
     decision->diff.columns = contrast.columns;
     if (pair->verdict.shape)
@@ -455,6 +457,9 @@ static void choose_cause(Decision *decision) {
                  str_format(out, "it was renamed from %.*s", STR_ARG(diff->base->name)));
     } else if (decision->settings.must_run.len > 0) {
         pair_run(pair, REBUILD_CONFIG, decision->settings.must_run);
+    } else if (decision->assumes_names) {
+        pair_run(pair, REBUILD_WITH_PARENT,
+                 STR("only a run can confirm that the columns it now names exist"));
     }
     verdict->needs_recreating = decision->settings.needs_recreating;
 }
