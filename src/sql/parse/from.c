@@ -5,6 +5,7 @@
 typedef struct {
     AstFrom *base; /* the left side of the first */
     VEC(AstFrom *) joins;
+    size_t complete; /* the first so many are known to lack no condition */
 } Chain;
 
 static AstFrom *chain_top(const Chain *chain) {
@@ -121,11 +122,11 @@ static bool at_condition(const Cursor *c) {
  * such join, as at the ON of a MERGE. */
 static bool read_condition(Cursor *c, Chain *chain) {
     size_t count = chain->joins.len;
-    while (count > 0 && !lacks_condition(chain->joins.items[count - 1]->join))
+    while (count > chain->complete && !lacks_condition(chain->joins.items[count - 1]->join))
         count--;
-    if (count == 0) {
-        /* Some dialects take a condition on a cross join, as on an inner one. */
-        count = chain->joins.len;
+    if (count ==
+        chain->complete) { /* Some dialects take a condition on a cross join, as on an inner one. */
+        count = chain->complete = chain->joins.len;
         if (count == 0 || chain_top(chain)->join->kind != AST_JOIN_CROSS ||
             !cursor_has(c, HAS_OPTIONAL_JOIN_CONDITIONS))
             return false;
