@@ -212,12 +212,18 @@ static void list_broken(Work *work) {
     }
 }
 
-void contrast_add_column(Arena *out, ColumnDiffVec *columns, ColumnChange change, Str variant) {
-    for (size_t i = 0; i < columns->len; i++)
-        if (str_eq(columns->items[i].change.key, change.key))
-            return;
-    Semantic semantic = change.unresolved ? SEMANTIC_INDETERMINATE : SEMANTIC_MEANING_CHANGED;
-    vec_push(out, columns, (ColumnDiff){change, semantic, change.kind != COLUMN_ADDED, variant});
+void contrast_add_columns(Arena *out, ColumnDiffVec *columns, const ColumnChangeVec *changes,
+                          Str variant) {
+    Map listed = {0};
+    for (size_t i = 0; changes->len > 0 && i < columns->len; i++)
+        map_add(out, &listed, columns->items[i].change.key);
+    for (size_t i = 0; i < changes->len; i++) {
+        ColumnChange change = changes->items[i];
+        Semantic semantic = change.unresolved ? SEMANTIC_INDETERMINATE : SEMANTIC_MEANING_CHANGED;
+        if (!map_find(&listed, change.key))
+            vec_push(out, columns,
+                     (ColumnDiff){change, semantic, change.kind != COLUMN_ADDED, variant});
+    }
 }
 
 static ColumnChange describe_change(const SchemaColumn *was, const SchemaColumn *now) {
@@ -233,14 +239,16 @@ static ColumnChange describe_change(const SchemaColumn *was, const SchemaColumn 
 
 void contrast_schemas(Arena *out, const Schema *base, const Schema *head, ColumnDiffVec *columns) {
     Map was = shape_index(out, base), now = shape_index(out, head);
+    ColumnChangeVec changes = {0};
     for (size_t i = 0; i < head->len; i++) {
         const SchemaColumn *column = &head->items[i], *twin = map_get(&was, column->key);
         if (!twin || (twin->type && column->type && !type_same(twin->type, column->type)))
-            contrast_add_column(out, columns, describe_change(twin, column), (Str){0});
+            vec_push(out, &changes, describe_change(twin, column));
     }
     for (size_t i = 0; i < base->len; i++)
         if (!map_find(&now, base->items[i].key))
-            contrast_add_column(out, columns, describe_change(&base->items[i], NULL), (Str){0});
+            vec_push(out, &changes, describe_change(&base->items[i], NULL));
+    contrast_add_columns(out, columns, &changes, (Str){0});
 }
 
 static bool has_condition(const ConditionVec *conditions, Condition wanted) {
@@ -263,7 +271,7 @@ static void add_conditions(Arena *out, ConditionVec *into, const ConditionVec *f
     }
 }
 
-static void merge_change(Work *work, const QueryChange *change, Str variant) {
+static void merge_change(Work *work, QueryChange *change, Str variant) {
     Arena *out = work->worker->keep;
     Contrast *result = &work->result;
     if (!change->same_rows)
@@ -274,14 +282,14 @@ static void merge_change(Work *work, const QueryChange *change, Str variant) {
     /* Only a dbt model's first variant decides which columns its relation has. */
     bool decides = variant.len == 0 && work->bindings[SIDE_HEAD].project->kind == PROJECT_DBT;
     for (size_t i = 0; i < change->columns.len; i++) {
-        ColumnChange column = change->columns.items[i];
-        bool comes_or_goes = column.kind == COLUMN_ADDED || column.kind == COLUMN_REMOVED;
+        ColumnChange *column = &change->columns.items[i];
+        bool comes_or_goes = column->kind == COLUMN_ADDED || column->kind == COLUMN_REMOVED;
         if (!decides && comes_or_goes &&
-            schema_find(work->bindings[SIDE_BASE].schema, column.key) &&
-            schema_find(work->bindings[SIDE_HEAD].schema, column.key))
-            column.kind = COLUMN_CHANGED;
-        contrast_add_column(out, &result->columns, column, variant);
+            schema_find(work->bindings[SIDE_BASE].schema, column->key) &&
+            schema_find(work->bindings[SIDE_HEAD].schema, column->key))
+            column->kind = COLUMN_CHANGED;
     }
+    contrast_add_columns(out, &result->columns, &change->columns, variant);
 }
 
 static void give_up(Work *work, const BoundVariant *base, const BoundVariant *head) {

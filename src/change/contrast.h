@@ -31,5 +31,6 @@ Contrast contrast_pair(Revisions *revisions, const Pair *pair, Recheck recheck,
 
 /* Adds the differences between two schemas that `columns` does not have yet. */
 void contrast_schemas(Arena *out, const Schema *base, const Schema *head, ColumnDiffVec *columns);
-/* Adds a change, unless `columns` has one for that key. */
-void contrast_add_column(Arena *out, ColumnDiffVec *columns, ColumnChange change, Str variant);
+/* Adds the changes for whose keys `columns` has none. */
+void contrast_add_columns(Arena *out, ColumnDiffVec *columns, const ColumnChangeVec *changes,
+                          Str variant);

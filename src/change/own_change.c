@@ -1,0 +1,141 @@
+#include "change/own_change.h"
+
+#include "graph/binding.h"
+#include "graph/shape.h"
+
+static void set_schemas(Decision *decision, const Schema *base, const Schema *head) {
+    Verdict *verdict = &decision->pair->verdict;
+    verdict->schemas[SIDE_BASE] = base;
+    verdict->schemas[SIDE_HEAD] = head;
+    verdict->shape = shape_compare(decision->worker->scratch, base, head);
+}
+
+/* Where a seed's rows still line up, only the columns whose cells differ have changed. */
+static bool compare_cells(Decision *decision) {
+    const Resource *base = decision->diff.base, *head = decision->diff.head;
+    if (!base->column_contents || !head->column_contents)
+        return false;
+    ColumnChangeVec changes = {0};
+    bool lines_up = false;
+    for (size_t i = 0; i < head->declared->len; i++) {
+        const SchemaColumn *column = &head->declared->items[i];
+        const SchemaColumn *twin = schema_find(base->declared, column->key);
+        if (!twin)
+            continue;
+        if (hash_eq(base->column_contents[twin - base->declared->items], head->column_contents[i]))
+            lines_up = true;
+        else
+            vec_push(decision->worker->scratch, &changes,
+                     (ColumnChange){column->name, column->key, COLUMN_CHANGED,
+                                    .note = STR("its cells differ")});
+    }
+    if (lines_up)
+        contrast_add_columns(decision->out, &decision->diff.columns, &changes, (Str){0});
+    return lines_up;
+}
+
+/* A type that is set on one side only differs from whatever dbt infers on the other. */
+static void compare_seed_types(Decision *decision, const Schema *base, const Schema *head) {
+    ColumnChangeVec changes = {0};
+    for (size_t i = 0; i < head->len; i++) {
+        const SchemaColumn *now = &head->items[i], *was = schema_find(base, now->key);
+        if (!was || !was->type == !now->type)
+            continue;
+        ColumnChange change = {now->name, now->key, COLUMN_RETYPED};
+        change.was_type = was->type ? was->type->name : (Str){0};
+        change.now_type = now->type ? now->type->name : (Str){0};
+        vec_push(decision->worker->scratch, &changes, change);
+    }
+    contrast_add_columns(decision->out, &decision->diff.columns, &changes, (Str){0});
+}
+
+static void compare_without_sql(Decision *decision) {
+    Revisions *revisions = decision->revisions;
+    RelationDiff *diff = &decision->diff;
+    const Schema *base = graph_schema(revisions->graphs[SIDE_BASE], diff->base, decision->worker);
+    const Schema *head = graph_schema(revisions->graphs[SIDE_HEAD], diff->head, decision->worker);
+    bool differs = !decision->pair->same_text || !hash_eq(diff->base->content, diff->head->content);
+    for (Side side = SIDE_COUNT; differs && !decision->refused && side-- > 0;)
+        decision_refuse_analysis(
+            decision,
+            graph_analyse(revisions->graphs[side], decision->pair->sides[side], decision->worker));
+    if (decision->refused) {
+        const Schema *known = schema_is_open(head) ? base : head;
+        set_schemas(decision, known, known);
+        return;
+    }
+
+    set_schemas(decision, base, head);
+    if (decision->pair->verdict.shape)
+        contrast_schemas(decision->out, base, head, &diff->columns);
+    if (decision->pair->verdict.shape && diff->head->kind == RESOURCE_SEED)
+        compare_seed_types(decision, base, head);
+    if (differs && !compare_cells(decision)) {
+        diff->rows.semantic = SEMANTIC_MEANING_CHANGED;
+        vec_push(decision->out, &diff->notes,
+                 diff->head->kind == RESOURCE_SEED ? STR("Its rows differ.")
+                                                   : STR("Its definition differs."));
+    }
+}
+
+static bool has_exact_columns(const Decision *decision, const Contrast *contrast, Side side) {
+    const Pair *pair = decision->pair;
+    return binding_fixed_schema(decision->revisions->projects[side], pair->sides[side]) ||
+           (contrast->has_query[side] && !diag_failed(&pair->renderings[side]->approximate));
+}
+
+static void compare_sql(Decision *decision) {
+    Pair *pair = decision->pair;
+    Contrast contrast =
+        contrast_pair(decision->revisions, pair, decision->recheck, NULL, decision->worker);
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        pair->verdict.analyses[side] = contrast.analyses[side];
+    decision_take_broken(decision, &contrast);
+
+    /* Columns that are unknown only for a failure must not make its readers look changed. */
+    const Schema *base = contrast.analyses[SIDE_BASE]->schema;
+    const Schema *head = contrast.analyses[SIDE_HEAD]->schema;
+    bool base_is_exact = has_exact_columns(decision, &contrast, SIDE_BASE);
+    bool head_is_exact = has_exact_columns(decision, &contrast, SIDE_HEAD);
+    set_schemas(decision, base_is_exact || !head_is_exact ? base : head,
+                head_is_exact || !base_is_exact ? head : base);
+    if (decision_is_orphaned(decision) && !decision->diff.edited)
+        return;
+
+    decision->assumes_names = contrast.assumes_names && !pair->same_text;
+    decision->diff.rows = contrast.rows;
+    decision->diff.columns = contrast.columns;
+    if (pair->verdict.shape)
+        contrast_schemas(decision->out, decision_schema(decision, SIDE_BASE),
+                         decision_schema(decision, SIDE_HEAD), &decision->diff.columns);
+    if (diag_failed(&contrast.unknown) || !pair->same_text)
+        decision_refuse_analysis(decision, contrast.analyses[SIDE_HEAD]);
+    decision_refuse(decision, &contrast.unknown);
+    /* What differs between two likenesses is only a likeness of what differs. */
+    if (!pair->same_text || decision_has_own_change(decision))
+        decision_refuse(decision, &pair->renderings[SIDE_HEAD]->approximate);
+}
+
+void own_change_find(Decision *decision) {
+    Pair *pair = decision->pair;
+    RelationDiff *diff = &decision->diff;
+    const Schema *was = diff->base->declared, *now = diff->head->declared;
+    if (was != now && (!was || !now || shape_compare(decision->worker->scratch, was, now)))
+        decision->recheck = RECHECK_ALL;
+    if (!diff->base->has_sql || !diff->head->has_sql)
+        compare_without_sql(decision);
+    else if (!pair->same_text || decision->recheck != RECHECK_NOTHING || diag_failed(&pair->doubt))
+        compare_sql(decision);
+    if (!decision_is_orphaned(decision) || diff->edited)
+        decision_refuse(decision, &pair->doubt);
+
+    decision->settings = settings_compare(decision->out, decision->revisions, pair);
+    diff->config = decision->settings.config;
+    decision_refuse(decision, &decision->settings.unknown);
+    if (diff->head->has_sql && diff->base->has_sql &&
+        !hash_eq(diff->base->content, diff->head->content) &&
+        decision->settings.changes_data.len == 0)
+        decision->settings.changes_data = STR("its definition changed");
+    if (decision->settings.changes_data.len > 0)
+        diff->rows.semantic = SEMANTIC_MEANING_CHANGED;
+}
