@@ -158,3 +158,10 @@ Str strvec_join(Arena *out, const StrVec *texts, Str separator) {
     }
     return buf_str(&joined);
 }
+
+bool str_is_among(Str text, const char *const *names, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (str_is(text, names[i]))
+            return true;
+    return false;
+}

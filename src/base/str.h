@@ -64,6 +64,7 @@ static inline bool ascii_is_letter(char c) {
 bool str_eq_nocase(Str a, Str b);
 /* Orders by bytes, as memcmp does, with a prefix first. */
 int str_compare(Str a, Str b);
+bool str_is_among(Str text, const char *const *names, size_t count);
 bool str_starts_with(Str text, Str prefix);
 bool str_ends_with(Str text, Str suffix);
 /* The offset of the first or last match, or STR_NOT_FOUND. */

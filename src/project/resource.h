@@ -30,6 +30,8 @@ typedef struct {
     const struct Data *properties;
 } DocumentedColumn;
 
+typedef VEC(DocumentedColumn) DocumentedColumnVec;
+
 /* A column that a test or a fixture names. */
 typedef struct {
     const Resource *relation;
@@ -66,7 +68,7 @@ struct Resource {
     const struct Data *config;
     const struct Data *properties; /* its YAML entry */
     Str description;
-    VEC(DocumentedColumn) documented;
+    DocumentedColumnVec documented;
 
     ResourceVec parents;        /* without duplicates; never itself */
     VEC(MissingParent) missing; /* if there is any, `problem` is set */

@@ -7,8 +7,7 @@
 
 #define DBT_PROJECT_FILE "dbt_project.yml"
 
-/* Fails only if the project's own dbt_project.yml cannot be used, or the options name a target
- * that its profile lacks. */
+/* Fails only if the project's own dbt_project.yml cannot be used. */
 const Project *dbt_load(const ReaderInput *input, Diag *error);
 const Rendering *dbt_render(const Project *project, const Resource *resource,
                             const Warehouse *warehouse, Worker *worker);

@@ -1,0 +1,259 @@
+/* hooks.c - code that runs around a node's own SQL. It is not analysed, only hashed. */
+#include "project/dbt/loader.h"
+
+enum {
+    VIEW = 1 << 0,
+    TABLE = 1 << 1,
+    INCREMENTAL = 1 << 2,
+    SNAPSHOT = 1 << 3,
+    SEED = 1 << 4,
+    TEST = 1 << 5,
+    OTHER = 1 << 6, /* an adapter's or a package's own, which may use any step */
+    TABLES = TABLE | INCREMENTAL | SNAPSHOT,
+    RELATIONS = VIEW | TABLES | SEED,
+};
+
+static const struct {
+    const char *name;
+    unsigned uses;
+} materializations[] = {
+    {"view", VIEW},         {"table", TABLE},        {"incremental", INCREMENTAL},
+    {"snapshot", SNAPSHOT}, {"seed", SEED},          {"test", TEST},
+    {"ephemeral", 0},       {"", RELATIONS | OTHER},
+};
+
+/* Macros that dbt's materializations call, and that decide which rows end up in the relation. A
+ * project replaces one by defining a macro of that name. */
+static const struct {
+    const char *macro;
+    unsigned used_by;
+} steps[] = {
+    {"statement", RELATIONS},
+    {"run_hooks", RELATIONS},
+    {"should_full_refresh", RELATIONS},
+    {"drop_relation", RELATIONS},
+    {"rename_relation", RELATIONS},
+    {"make_temp_relation", TABLES},
+    {"make_intermediate_relation", VIEW | TABLES},
+    {"get_select_subquery", TABLES},
+    {"get_table_columns_and_constraints", TABLES},
+    {"create_view_as", VIEW},
+    {"create_or_replace_view", VIEW},
+    {"get_create_view_as_sql", VIEW},
+    {"get_replace_view_sql", VIEW},
+    {"create_table_as", TABLES},
+    {"get_create_table_as_sql", TABLES},
+    {"get_replace_table_sql", TABLES},
+    {"py_write_table", TABLES},
+    {"py_script_postfix", TABLES},
+    {"get_columns_in_relation", INCREMENTAL | SNAPSHOT},
+    {"get_incremental_default_sql", INCREMENTAL},
+    {"get_incremental_append_sql", INCREMENTAL},
+    {"get_incremental_merge_sql", INCREMENTAL},
+    {"get_incremental_delete_insert_sql", INCREMENTAL},
+    {"get_incremental_insert_overwrite_sql", INCREMENTAL},
+    {"get_incremental_microbatch_sql", INCREMENTAL},
+    {"get_insert_into_sql", INCREMENTAL},
+    {"get_merge_sql", INCREMENTAL},
+    {"get_merge_update_columns", INCREMENTAL},
+    {"get_merge_unique_key_match", INCREMENTAL},
+    {"get_delete_insert_merge_sql", INCREMENTAL},
+    {"get_insert_overwrite_merge_sql", INCREMENTAL},
+    {"get_quoted_csv", INCREMENTAL},
+    {"incremental_validate_on_schema_change", INCREMENTAL},
+    {"process_schema_changes", INCREMENTAL},
+    {"check_for_schema_changes", INCREMENTAL},
+    {"sync_column_schemas", INCREMENTAL},
+    {"alter_relation_add_remove_columns", INCREMENTAL},
+    {"alter_column_type", INCREMENTAL | SNAPSHOT},
+    {"strategy_dispatch", SNAPSHOT},
+    {"snapshot_get_time", SNAPSHOT},
+    {"snapshot_hash_arguments", SNAPSHOT},
+    {"snapshot_string_as_time", SNAPSHOT},
+    {"snapshot_check_all_get_existing_columns", SNAPSHOT},
+    {"snapshot_staging_table", SNAPSHOT},
+    {"snapshot_merge_sql", SNAPSHOT},
+    {"build_snapshot_table", SNAPSHOT},
+    {"build_snapshot_staging_table", SNAPSHOT},
+    {"get_dbt_valid_to_current", SNAPSHOT},
+    {"create_columns", SNAPSHOT},
+    {"post_snapshot", SNAPSHOT},
+    {"create_csv_table", SEED},
+    {"reset_csv_table", SEED},
+    {"load_csv_rows", SEED},
+    {"get_csv_sql", SEED},
+    {"get_seed_column_quoted_csv", SEED},
+    {"get_test_sql", TEST},
+    {"get_where_subquery", TEST},
+    {"get_create_materialized_view_as_sql", OTHER},
+    {"get_replace_materialized_view_sql", OTHER},
+    {"get_create_dynamic_table_as_sql", OTHER},
+};
+
+/* Config that names a macro, and how the macro's name is made from it. */
+static const struct {
+    const char *key, *before, *after;
+} strategies[] = {
+    {"incremental_strategy", "get_incremental_", "_sql"},
+    {"strategy", "snapshot_", "_strategy"},
+};
+
+Hash dbt_dispatched_recipe(const Loader *loader, Str package, Str macro, Worker *worker) {
+    const Dialect *dialect = loader->target.dialect;
+    Str parent = dialect_in(dialect, IN_REDSHIFT) ? STR("postgres") : STR("spark");
+    const Str prefixes[] = {loader->target.adapter, STR("default"), parent};
+    size_t count = COUNTOF(prefixes) - !dialect_in(dialect, IN_REDSHIFT | IN_DATABRICKS);
+
+    Hash recipe = engine_macro_recipe(loader->engine, package, macro, worker);
+    for (size_t i = 0; i < count; i++) {
+        Str name =
+            str_concat(worker->scratch, str_concat(worker->scratch, prefixes[i], STR("__")), macro);
+        recipe = hash_mix(recipe, engine_macro_recipe(loader->engine, package, name, worker));
+    }
+    return recipe;
+}
+
+void dbt_hooks_survey(Loader *loader) {
+    Hash *hashes = NEW_ARRAY(loader->arena, Hash, COUNTOF(materializations));
+    for (size_t i = 0; i < COUNTOF(steps); i++) {
+        Hash recipe = dbt_dispatched_recipe(loader, dbt_root(loader)->name,
+                                            str_from(steps[i].macro), loader->worker);
+        for (size_t m = 0; m < COUNTOF(materializations); m++)
+            if (materializations[m].uses & steps[i].used_by)
+                hashes[m] = hash_mix(hashes[m], recipe);
+    }
+    for (size_t m = 0; m < COUNTOF(materializations); m++)
+        map_put(loader->arena, &loader->builders, str_from(materializations[m].name), &hashes[m]);
+}
+
+/* Whether all of its Jinja only names the relation, as `{{ this }}` and `{{ this.name }}` do. */
+static bool only_names_this(Str sql) {
+    static const char *const names[] = {"this",      "this.database", "this.schema",
+                                        "this.name", "this.table",    "this.identifier"};
+    for (size_t at; (at = str_find_char(sql, '{')) != STR_NOT_FOUND;) {
+        sql = str_slice(sql, at, sql.len);
+        if (!str_starts_with(sql, STR("{{")))
+            return false;
+        sql = str_slice(sql, 2, sql.len);
+        if (!str_is_among(str_trim(str_take_until(&sql, '}')), names, COUNTOF(names)))
+            return false;
+    }
+    return true;
+}
+
+static Str take_word(Str *text) {
+    *text = str_trim(*text);
+    size_t end = 0;
+    while (end < text->len && !ascii_is_space(text->ptr[end]))
+        end++;
+    Str word = str_slice(*text, 0, end);
+    *text = str_slice(*text, end, text->len);
+    return word;
+}
+
+/* Whether each statement is of a kind that changes no row and no column. */
+static bool leaves_data_alone(Arena *scratch, Str sql) {
+    static const char *const verbs[] = {"", "grant", "revoke", "analyze", "comment"};
+    if (!only_names_this(sql))
+        return false;
+    for (sql = str_lower(scratch, sql); sql.len;) {
+        Str statement = str_take_until(&sql, ';');
+        Str verb = take_word(&statement);
+        bool makes_index = str_is(verb, "create") && str_is(take_word(&statement), "index");
+        if (!makes_index && !str_is_among(verb, verbs, COUNTOF(verbs)))
+            return false;
+    }
+    return true;
+}
+
+static void read_hook(DbtReading *reading, DbtNode *node, Str sql) {
+    Resource *resource = &node->resource;
+    if (leaves_data_alone(reading->worker->scratch, sql))
+        return;
+    resource->has_hooks = true;
+    if (!jinja_has_markup(sql)) {
+        resource->hooks = hash_mix_str(resource->hooks, sql);
+        return;
+    }
+    resource->hooks =
+        hash_mix(resource->hooks,
+                 engine_recipe(reading->loader->engine, resource->package, sql, reading->worker));
+    /* dbt does not let a seed depend on anything. */
+    if (node->kind != DBT_SEED)
+        dbt_node_parse(reading, node, sql, resource->place);
+}
+
+/* A hook can read these through `model.columns`, as one that applies masking policies does. */
+static Hash hash_column_settings(const Resource *resource) {
+    static const char *const keys[] = {"meta", "tags", "config", "policy_tags"};
+    Hash hash = {0};
+    for (size_t i = 0; i < resource->documented.len; i++) {
+        const DocumentedColumn *column = &resource->documented.items[i];
+        for (size_t k = 0; k < COUNTOF(keys); k++) {
+            const Data *value = data_get(column->properties, keys[k]);
+            if (value)
+                hash = hash_add(hash, hash_mix_str(data_hash(value), column->key));
+        }
+    }
+    return hash;
+}
+
+void dbt_hooks_read(DbtReading *reading, DbtNode *node) {
+    static const char *const hook_keys[] = {"pre-hook", "post-hook"};
+    const Loader *loader = reading->loader;
+    Resource *resource = &node->resource;
+    for (size_t k = 0; k < COUNTOF(hook_keys); k++) {
+        const Data *hooks = data_get(resource->config, hook_keys[k]);
+        for (size_t i = 0; i < data_len(hooks); i++)
+            read_hook(reading, node, data_text(data_get(hooks->items[i], "sql")));
+    }
+    read_hook(reading, node, data_text(data_get(resource->config, "sql_header")));
+    if (resource->has_hooks)
+        resource->hooks = hash_mix(resource->hooks, hash_column_settings(resource));
+
+    Str name = data_text(data_get(resource->config, "materialized"));
+    const Hash *builder = map_get(&loader->builders, name);
+    if (!builder)
+        builder = map_get(&loader->builders, (Str){0});
+    Hash custom =
+        engine_materialization_recipe(loader->engine, resource->package, name, reading->worker);
+    resource->hooks = hash_mix(hash_mix(resource->hooks, *builder), custom);
+
+    for (size_t i = 0; i < COUNTOF(strategies); i++) {
+        Str strategy = data_text(data_get(resource->config, strategies[i].key));
+        if (!strategy.len)
+            continue;
+        Str macro = str_format(reading->worker->scratch, "%s%.*s%s", strategies[i].before,
+                               STR_ARG(strategy), strategies[i].after);
+        resource->hooks = hash_mix(resource->hooks, dbt_dispatched_recipe(loader, resource->package,
+                                                                          macro, reading->worker));
+    }
+}
+
+static void read_project_hook(DbtReading *reading, const char *key, size_t position,
+                              const Data *hook) {
+    Str sql = data_text(data_is(hook, DATA_MAP) ? data_get(hook, "sql") : hook);
+    Str name =
+        str_format(reading->out, "%.*s-%s-%zu", STR_ARG(reading->package->name), key, position);
+    DbtNode *node = dbt_node_new(reading, DBT_OPERATION, STR("hooks/_"), name);
+    Resource *resource = &node->resource;
+    node->text = sql;
+    resource->place.line = hook->line;
+    resource->written = hash_str(sql);
+    resource->content =
+        engine_recipe(reading->loader->engine, resource->package, sql, reading->worker);
+    vec_push(reading->out, &resource->tags, str_from(key));
+    dbt_node_set_config(reading, node, dbt_node_config(reading, node, NULL, 0));
+    dbt_node_add(reading, node);
+}
+
+void dbt_hooks_read_project(DbtReading *reading) {
+    static const char *const keys[] = {"on-run-start", "on-run-end"};
+    for (size_t k = 0; k < COUNTOF(keys); k++) {
+        const Data *hooks = data_get(reading->package->settings, keys[k]);
+        if (data_is_scalar(hooks))
+            read_project_hook(reading, keys[k], 0, hooks);
+        for (size_t i = 0; data_is(hooks, DATA_LIST) && i < hooks->len; i++)
+            read_project_hook(reading, keys[k], i, hooks->items[i]);
+    }
+}

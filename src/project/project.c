@@ -1,0 +1,30 @@
+#include "project/project.h"
+
+#include "base/path.h"
+#include "project/dbt/dbt.h"
+#include "project/plain/plain.h"
+
+typedef struct {
+    const Project *(*load)(const ReaderInput *input, Diag *error);
+    const Rendering *(*render)(const Project *project, const Resource *resource,
+                               const Warehouse *warehouse, Worker *worker);
+} Reader;
+
+static const Reader readers[] = {
+    [PROJECT_DBT] = {dbt_load, dbt_render},
+    [PROJECT_PLAIN] = {plain_load, plain_render},
+};
+
+const Project *project_load(Arena *arena, Pool *pool, FileTree *files,
+                            const ProjectOptions *options, const Project *similar, Diag *error) {
+    Str marker = path_join(arena, options->directory, STR(DBT_PROJECT_FILE));
+    ProjectKind kind = file_tree_exists(files, marker) ? PROJECT_DBT : PROJECT_PLAIN;
+    ReaderInput input = {arena, pool, files, options};
+    input.similar = similar && similar->kind == kind ? similar : NULL;
+    return readers[kind].load(&input, error);
+}
+
+const Rendering *project_render(const Project *project, const Resource *resource,
+                                const Warehouse *warehouse, Worker *worker) {
+    return readers[project->kind].render(project, resource, warehouse, worker);
+}
