@@ -72,7 +72,7 @@ static void end_cell(Column *column, char mark) {
         flush(column);
 }
 
-/* A short row is padded with empty cells. Surplus cells go to the column after the last. */
+/* The column after the last records each row's shape: its surplus cells, or how short it is. */
 static void read_row(Cursor *cursor, Column *columns, size_t count) {
     size_t position = 0;
     do {
@@ -81,8 +81,8 @@ static void read_row(Cursor *cursor, Column *columns, size_t count) {
         end_cell(column, CELL_END);
         position++;
     } while (!cursor->row_ended);
-    for (; position < count; position++)
-        end_cell(&columns[position], CELL_END);
+    if (position < count)
+        buf_printf(&columns[count].pending, "%zu", position);
     end_cell(&columns[count], ROW_END);
 }
 

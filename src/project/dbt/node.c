@@ -75,8 +75,10 @@ void dbt_node_add(DbtReading *reading, DbtNode *node) {
     Resource *resource = &node->resource;
     resource->source = hash_mix(resource->source, resource->written);
     /* Only one version of an installed package is at hand, whichever the revision asks for. */
-    if (reading->package->version.len)
+    if (reading->package->version.len) {
         resource->content = hash_mix_str(resource->content, reading->package->version);
+        resource->column_contents = NULL;
+    }
     vec_push(reading->out, &reading->file->yield.nodes, node);
 }
 
