@@ -106,7 +106,14 @@ DUCKDB_CALLS = {
     "from_base64": [("'YQ=='",)],
     **{
         name: [("[3, 1]", "lambda x: x > 1")]
-        for name in "list_apply array_transform array_apply apply array_filter filter".split()
+        for name in [
+            "list_apply",
+            "array_transform",
+            "array_apply",
+            "apply",
+            "array_filter",
+            "filter",
+        ]
     },
     **{name: [("[3, 1]", "lambda x, y: x - y")] for name in ("array_reduce", "reduce")},
     **{
@@ -272,8 +279,30 @@ def test_bare_words_need_no_parentheses(engine: Engine) -> None:
 # Grammar, which is in no catalog.
 GRAMMAR = {
     *SYNTAX,
-    *"[] [:] array row collate in overlaps struct comprehension try coalesce ifnull nullif".split(),
-    *"greatest least grouping grouping_id unlist percentile_cont percentile_disc".split(),
+    *[
+        "[]",
+        "[:]",
+        "array",
+        "row",
+        "collate",
+        "in",
+        "overlaps",
+        "struct",
+        "comprehension",
+        "try",
+        "coalesce",
+        "ifnull",
+        "nullif",
+    ],
+    *[
+        "greatest",
+        "least",
+        "grouping",
+        "grouping_id",
+        "unlist",
+        "percentile_cont",
+        "percentile_disc",
+    ],
 }
 
 
@@ -367,14 +396,15 @@ PART_WORDS = """
     milliseconds ms msec microsecond microseconds us usec millennium millennia mil mils century
     centuries c cent decade decades dec decs epoch dow dayofweek weekday doy dayofyear isodow
     isoyear julian yearweek era timezone timezone_hour timezone_minute mm dd YEAR
-""".split()
+"""
 
 
 def test_date_parts_mean_the_same(engine: Engine) -> None:
-    parts = driver("traits", "parts", engine.dialect, stdin="\n".join(PART_WORDS)).json
+    words = PART_WORDS.split()
+    parts = driver("traits", "parts", engine.dialect, stdin="\n".join(words)).json
     moment = "timestamptz '2024-08-29 10:20:30.456789+00'"
     assert sum(part is not None for part in parts) > 60
-    for word, part in zip(PART_WORDS, parts, strict=True):
+    for word, part in zip(words, parts, strict=True):
         if part:
             query = f"select date_part('{word}', {moment}) = date_part('{part}', {moment})"
             assert engine.answer(query) == [(True,)], word

@@ -15,6 +15,11 @@ static void add_fact(Buf *list, Str fact) {
     buf_add(list, fact);
 }
 
+static void set_fact(DataMapBuilder *config, Str key, Str text) {
+    if (text.len > 0)
+        data_map_set(config, key, data_string(config->arena, text));
+}
+
 static void add_reads(Arena *out, Facts *facts, const Event *event) {
     StrVec early = {0};
     for (size_t i = 0; i < event->step->reads.len; i++) {
@@ -61,13 +66,16 @@ static const Data *make_config(Arena *out, const Relation *relation) {
     Str statements = buf_str(&facts.statements);
     if (str_is(statements, "CREATE AS") || str_is(statements, "CREATE"))
         statements = (Str){0};
-    const Str keys[] = {STR("statements"), STR("constraints"), STR("options"), STR("assumed")};
-    const Str texts[] = {statements, buf_str(&facts.constraints), buf_str(&facts.options),
-                         buf_str(&facts.assumed)};
     DataMapBuilder config = {out};
-    for (size_t i = 0; i < COUNTOF(keys); i++)
-        if (texts[i].len > 0)
-            data_map_set(&config, keys[i], data_string(out, texts[i]));
+    set_fact(&config, STR("statements"), statements);
+    set_fact(&config, STR("constraints"), buf_str(&facts.constraints));
+    set_fact(&config, STR("options"), buf_str(&facts.options));
+    set_fact(&config, STR("assumed"), buf_str(&facts.assumed));
+    if (relation->feeders.len > 0)
+        set_fact(&config, STR("also fed by"),
+                 str_format(out, "%.*s and all above, at version %016llx",
+                            STR_ARG(relation->feeders.items[0]->resource.name),
+                            (unsigned long long)relation_hash_feeders(relation).low));
     return data_map_finish(&config, 0);
 }
 
@@ -80,7 +88,7 @@ static void add_parents(Arena *out, Resource *resource, const Event *event) {
         if (read && diag_failed(&read->clash)) {
             resource->problem = read->clash;
             resource->problem.place = (Place){event->file->path, step->line};
-        } else if (read) {
+        } else if (read && !event->reads[i].is_cut) {
             vec_push(out, &resource->parents, &read->resource);
         }
     }
@@ -128,7 +136,7 @@ void relation_describe(Arena *out, Project *project, Relation *relation) {
 
 typedef struct {
     uint32_t at;
-    Str schema;
+    const Link *link;
 } Insertion;
 
 static int compare_insertions(const void *a, const void *b) {
@@ -153,11 +161,10 @@ static Str qualified_sql(Arena *out, const Dialect *dialect, const Event *event)
     const Step *step = event->step;
     VEC(Insertion) insertions = {0};
     if (event->target.schema.len > 0)
-        vec_push(out, &insertions, (Insertion){step->target.at, event->target.schema});
+        vec_push(out, &insertions, (Insertion){step->target.at, &event->target});
     for (size_t i = 0; i < step->reads.len; i++)
-        if (event->reads[i].schema.len > 0)
-            vec_push(out, &insertions,
-                     (Insertion){step->reads.items[i].at, event->reads[i].schema});
+        if (event->reads[i].schema.len > 0 || event->reads[i].is_cut)
+            vec_push(out, &insertions, (Insertion){step->reads.items[i].at, &event->reads[i]});
     if (insertions.len == 0 || diag_failed(&step->error))
         return step->sql;
 
@@ -169,7 +176,11 @@ static Str qualified_sql(Arena *out, const Dialect *dialect, const Event *event)
         if (at >= step->sql.len || at == copied)
             continue;
         buf_add(&sql, str_slice(step->sql, copied, at));
-        add_schema(&sql, dialect, insertions.items[i].schema);
+        const Link *link = insertions.items[i].link;
+        if (link->is_cut)
+            add_schema(&sql, dialect, STR("earlier_state"));
+        if (link->schema.len > 0)
+            add_schema(&sql, dialect, link->schema);
         copied = at;
     }
     buf_add(&sql, str_slice(step->sql, copied, step->sql.len));

@@ -167,6 +167,7 @@ const Project *plain_load(const ReaderInput *input, Diag *error) {
     project->reader = plain;
 
     Relations relations = relations_gather(out, project, &plain->files);
+    relations_find_feeders(out, &relations);
     DraftVec drafts = {0};
     for (size_t i = 0; i < relations.all.len; i++) {
         Relation *relation = relations.all.items[i];

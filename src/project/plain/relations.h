@@ -15,6 +15,7 @@ typedef struct {
 
 typedef VEC(SqlFile) SqlFileVec;
 typedef struct Relation Relation;
+typedef VEC(Relation *) RelationVec;
 
 /* What a mention refers to. */
 typedef struct {
@@ -22,6 +23,7 @@ typedef struct {
     Str schema;           /* to be written before the name, for it to mean that in any file */
     bool assumed;         /* its name is not the same, but only ends alike */
     size_t changes_ahead; /* the relation's events that follow in the same file */
+    bool is_cut; /* it would close a cycle, so it reads an unknown, earlier state of the relation */
 } Link;
 
 /* One step of one file. */
@@ -35,18 +37,26 @@ typedef struct {
 
 typedef VEC(const Event *) EventVec;
 
+/* How far the search for cycles has come in a relation's readings. */
+typedef struct {
+    size_t event, read;
+    bool on_path;
+} Visit;
+
 struct Relation {
     Resource resource;
     /* The files that create it come first, and each file's events are in their own order. */
     EventVec events;
-    Diag clash; /* why its name does not say which query is meant */
+    Diag clash;          /* why its name does not say which query is meant */
+    RelationVec feeders; /* see feeders.c */
+    Visit visit;
     bool temporary;
     bool columns_begun;
     size_t changes_ahead; /* only while gathering */
 };
 
 typedef struct {
-    VEC(Relation *) all;
+    RelationVec all;
     Map by_key;
     Map assumed;       /* other keys that are taken to mean a relation */
     VEC(Event) events; /* of every step, by file */
@@ -54,6 +64,10 @@ typedef struct {
 
 /* Gives each resource its names, key and place. */
 Relations relations_gather(Arena *out, const Project *project, const SqlFileVec *files);
+
+void relations_find_feeders(Arena *out, const Relations *relations);
+/* Of the statements of its feeders, and of all that those depend on. */
+Hash relation_hash_feeders(const Relation *relation);
 
 /* Sets `declared`, unless the relation's one defining query gives all its columns. */
 void relation_declare_columns(Arena *out, Relation *relation);

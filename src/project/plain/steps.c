@@ -4,11 +4,16 @@
 #include "project/plain/placeholders.h"
 #include "sql/token.h"
 
+/* Each costs one more pass over the statements that follow it. */
+enum { MOST_MISSING_SEMICOLONS = 50 };
+
 typedef struct {
     Arena *out, *scratch;
     const Dialect *dialect;
     StepVec steps;
     StrVec search_path;
+    uint32_t line; /* of the last statement, which starts at `counted` */
+    const char *counted;
 } Reader;
 
 static bool starts_with_any(Str keywords, const char *phrases) {
@@ -120,8 +125,11 @@ static void add_script(Reader *reader, const Statement *statement, Step step) {
 static void read_create(Reader *reader, const Statement *statement, Step step) {
     step.kind = statement->query || statement->clone ? STEP_DEFINE : STEP_DECLARE;
     step.verb = step.kind == STEP_DEFINE ? STR("CREATE AS") : STR("CREATE");
-    step.manner = statement->if_exists ? STR("if not exists") : (Str){0};
+    if (statement->if_exists)
+        append(reader, &step.manner, STR("if not exists"));
     step.temporary = statement->temporary;
+    step.is_partitioned = contains(step.options, "partition by");
+    step.shares_rows = contains(step.options, "partition of") || contains(step.options, "inherits");
     if (statement->kind == STATEMENT_CREATE_VIEW)
         step.materialization = statement->materialized ? STR("materialized_view") : STR("view");
     for (size_t i = 0; i < statement->like.len; i++) {
@@ -174,7 +182,7 @@ static void read_write(Reader *reader, const Statement *statement, Step step, St
         add_written_columns(reader, &statement->actions.items[i], &step);
     if (statement->kind == STATEMENT_UPDATE && step.columns.len > 0)
         step.verb = str_concat(reader->out, STR("UPDATE of "), step.columns.items[0].key);
-    step.manner = describe_actions(reader, statement);
+    append(reader, &step.manner, describe_actions(reader, statement));
     if (statement->overwrite)
         append(reader, &step.manner, STR("overwrite"));
     /* A query does not say which of two readings of a table is the one that is written. Then
@@ -182,8 +190,8 @@ static void read_write(Reader *reader, const Statement *statement, Step step, St
     bool inserts_only = statement->kind == STATEMENT_INSERT && statement->actions.len == 1;
     if (!inserts_only && reads_namesake(&step))
         append(reader, &step.manner,
-               str_format(reader->scratch, "reads its target, text %016llx%016llx",
-                          (unsigned long long)step.hash.high, (unsigned long long)step.hash.low));
+               str_format(reader->scratch, "reads its target, at version %016llx",
+                          (unsigned long long)step.hash.low));
     add_step(reader, step);
 }
 
@@ -359,7 +367,9 @@ static void read_statement(Reader *reader, const Statement *statement, Step step
 /* For a statement that did not parse: a likeness that does, or else itself with its error. */
 static const Statement *recover(Reader *reader, const Statement *statement, Step *step) {
     Likeness likeness = placeholders_fill(reader->out, step->sql);
+    Place place = place_at((Str){0}, step->sql, statement->error_at - statement->at);
     step->error = diag_copy(reader->out, &statement->error);
+    step->error.place = (Place){.line = step->line + place.line - 1};
     if (likeness.first.len == 0)
         return statement;
 
@@ -379,25 +389,62 @@ static const Statement *recover(Reader *reader, const Statement *statement, Step
     return statement;
 }
 
-StepVec steps_read(Arena *out, Arena *scratch, const Dialect *dialect, Str text) {
-    Reader reader = {out, scratch, dialect};
-    StatementVec statements = script_parse(scratch, dialect, text);
-    uint32_t line = 1;
-    size_t counted = 0;
+static Step begin_step(Reader *reader, Str text, const Statement *statement) {
+    Step step = {.sql = str_slice(text, statement->at, statement->end), .hash = statement->hash};
+    for (; reader->counted < step.sql.ptr; reader->counted++)
+        reader->line += *reader->counted == '\n';
+    step.line = reader->line;
+    /* Tokens lose case and comments, which a template may not. */
+    bool unread = statement->kind == STATEMENT_FAILED || statement->kind == STATEMENT_OTHER;
+    if (unread && str_find_char(step.sql, '{') != STR_NOT_FOUND)
+        step.hash = hash_str(step.sql);
+    return step;
+}
+
+/* In a script that is run by hand, a piece at a time, a new statement may simply start a line.
+ * Reads the part before such a line, and returns the rest. Empty if that is not what failed. */
+static Str read_until_missing_semicolon(Reader *reader, Str text, const Statement *failed) {
+    Str whole = str_slice(text, failed->at, failed->end);
+    size_t line_end = str_rfind_char(str_slice(text, failed->at, failed->error_at), '\n');
+    Str before = str_slice(whole, 0, line_end);
+    Str rest = str_trim(str_slice(whole, line_end, whole.len));
+    size_t len = 0;
+    while (len < rest.len && ascii_is_letter(rest.ptr[len]))
+        len++;
+    if (!starts_with_any(str_lower(reader->scratch, str_slice(rest, 0, len)),
+                         "select, with, create, alter, drop, insert, update, delete, merge, "
+                         "truncate, grant, comment"))
+        return (Str){0};
+    StatementVec first = script_parse(reader->scratch, reader->dialect, before);
+    if (first.len != 1 || first.items[0].kind == STATEMENT_FAILED)
+        return (Str){0};
+    Step step = begin_step(reader, before, &first.items[0]);
+    step.manner = STR("with no semicolon");
+    read_statement(reader, &first.items[0], step);
+    return rest;
+}
+
+static void read_text(Reader *reader, Str text, int missing_semicolons) {
+    StatementVec statements = script_parse(reader->scratch, reader->dialect, text);
     for (size_t i = 0; i < statements.len; i++) {
         const Statement *statement = &statements.items[i];
-        for (; counted < statement->at; counted++)
-            line += text.ptr[counted] == '\n';
-        Step step = {.sql = str_slice(text, statement->at, statement->end),
-                     .line = line,
-                     .hash = statement->hash};
-        /* Tokens lose case and comments, which a template may not. */
-        bool unread = statement->kind == STATEMENT_FAILED || statement->kind == STATEMENT_OTHER;
-        if (unread && str_find_char(step.sql, '{') != STR_NOT_FOUND)
-            step.hash = hash_str(step.sql);
-        if (statement->kind == STATEMENT_FAILED)
-            statement = recover(&reader, statement, &step);
-        read_statement(&reader, statement, step);
+        bool failed = statement->kind == STATEMENT_FAILED;
+        Str rest = failed && missing_semicolons < MOST_MISSING_SEMICOLONS
+                       ? read_until_missing_semicolon(reader, text, statement)
+                       : (Str){0};
+        if (rest.len > 0) {
+            read_text(reader, rest, missing_semicolons + 1);
+            continue;
+        }
+        Step step = begin_step(reader, text, statement);
+        if (failed)
+            statement = recover(reader, statement, &step);
+        read_statement(reader, statement, step);
     }
+}
+
+StepVec steps_read(Arena *out, Arena *scratch, const Dialect *dialect, Str text) {
+    Reader reader = {out, scratch, dialect, .line = 1, .counted = text.ptr};
+    read_text(&reader, text, 0);
     return reader.steps;
 }

@@ -30,7 +30,8 @@ typedef struct {
     Str constraints, options;
     Str materialization; /* of what it makes */
     bool temporary;
-    bool also_script; /* it writes other tables too */
+    bool is_partitioned, shares_rows; /* the latter with its `like`, by PARTITION OF or INHERITS */
+    bool also_script;                 /* it writes other tables too */
 
     Mention target;   /* for a script, the routine that it defines, if any */
     MentionVec reads; /* only guesses, if it has an error */
