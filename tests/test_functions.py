@@ -352,7 +352,8 @@ def test_postgres_catalog_agrees(pg: Engine) -> None:
         catalog[name].append(facts)
     ((version,),) = pg.rows("select current_setting('server_version_num')::int / 10000")
     for function in listed("postgres"):
-        if version < {"any_value": 16}.get(function.name, 0):
+        in_postgis = function.name.startswith("st_")
+        if in_postgis or version < {"any_value": 16}.get(function.name, 0):
             continue
         assert catalog[function.name] or is_grammar(function), function
         if function.name in SYNTAX and "strict" in function.traits:

@@ -49,6 +49,19 @@ static const FunctionRow rows[] = {
     {STRICT, "netmask, family, abbrev, textlen, point, box, circle, polygon, host, masklen, "
              "network, inet_same_family, xpath, xpath_exists"},
 
+    /* PostGIS, without the names that are aggregates too, such as st_union and st_makeline. */
+    {PURE,
+     "st_point, st_makepoint, st_makepolygon, st_makeenvelope, st_geomfromtext, "
+     "st_geomfromgeojson, st_geomfromewkt, st_geogfromtext, st_linefromencodedpolyline, st_astext, "
+     "st_asewkt, st_asgeojson, st_asbinary, st_srid, st_setsrid, st_transform, st_x, st_y, "
+     "st_area, st_length, st_perimeter, st_azimuth, st_distance, st_distancesphere, st_dwithin, "
+     "st_contains, st_covers, st_within, st_intersects, st_touches, st_crosses, st_overlaps, "
+     "st_equals, st_intersection, st_difference, st_buffer, st_centroid, st_envelope, "
+     "st_convexhull, st_simplify, st_closestpoint, st_startpoint, st_endpoint, st_pointn, "
+     "st_npoints, st_reverse, st_linemerge, st_linesubstring, st_linelocatepoint, "
+     "st_lineinterpolatepoint, st_multi, st_isvalid, st_makevalid, st_isempty, st_geometrytype"},
+    {ROWS, "st_dump, st_dumppoints"},
+
     /* The session. With one argument, `age` counts up to today. */
     {SESSION_WORD, "current_catalog, current_schema, current_role, session_user, user"},
     {SESSION, "age, statement_timestamp, current_database, current_schemas, current_setting, "

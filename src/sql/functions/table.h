@@ -1,7 +1,7 @@
 /* table.h - the form in which built-in functions are listed.
  *
- * Invariant: a name is listed once for a dialect, and only if that dialect has it built in. Any
- * other name is free for a user's function, of which nothing may be promised.
+ * Invariant: a name is listed once for a dialect, and only if that dialect or a well-known
+ * extension has it. Any other name is free for a user's function, of which nothing is promised.
  * Invariant: a trait holds for every overload. When in doubt, list a name with fewer traits. */
 #pragma once
 

@@ -51,6 +51,17 @@ static const FunctionRow rows[] = {
              "json_array_get, json_size, is_json_scalar"},
     {PURE, "json_array_contains, json_query, json_value, json_exists, json_array, json_object"},
 
+    /* DuneSQL's additions, for bytes. */
+    {PURE,
+     "varbinary_concat, varbinary_length, varbinary_ltrim, varbinary_rtrim, varbinary_position, "
+     "varbinary_replace, varbinary_reverse, varbinary_starts_with, varbinary_substring, "
+     "varbinary_to_integer, varbinary_to_bigint, varbinary_to_decimal, varbinary_to_int256, "
+     "varbinary_to_uint256, bytearray_concat, bytearray_length, bytearray_ltrim, bytearray_rtrim, "
+     "bytearray_position, bytearray_replace, bytearray_reverse, bytearray_starts_with, "
+     "bytearray_substring, bytearray_to_integer, bytearray_to_bigint, bytearray_to_decimal, "
+     "bytearray_to_int256, bytearray_to_uint256, from_base58, to_base58, frombase58, tobase58, "
+     "from_tron_address, to_tron_address, keccak"},
+
     /* Geometry. */
     {PURE, "st_point, st_polygon, st_linestring, st_geometryfromtext, st_geomfrombinary, "
            "st_astext, st_asbinary, st_x, st_y, st_area, st_length, st_distance, st_contains, "
