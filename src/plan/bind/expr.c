@@ -1,0 +1,432 @@
+/* Expressions other than names and calls. */
+#include "base/buf.h"
+#include "plan/bind/binder.h"
+#include "plan/infer.h"
+
+void expr_bind_all(Binder *b, const Scope *scope, const AstExprVec *exprs, NodeVec *values) {
+    vec_reserve(b->arena, values, values->len + exprs->len);
+    for (size_t i = 0; i < exprs->len; i++) {
+        const Node *value = expr_bind(b, scope, exprs->items[i]);
+        vec_push(b->arena, values, value);
+    }
+}
+
+static unsigned survey_all(Binder *b, const AstExprVec *exprs) {
+    unsigned has = 0;
+    for (size_t i = 0; i < exprs->len; i++)
+        has |= expr_survey(b, exprs->items[i]);
+    return has;
+}
+
+unsigned expr_survey_window(Binder *b, const AstWindow *window) {
+    unsigned has = survey_all(b, &window->partition);
+    for (size_t i = 0; i < window->order.len; i++)
+        has |= expr_survey(b, window->order.items[i].expr);
+    return has;
+}
+
+unsigned expr_survey(Binder *b, const AstExpr *expr) {
+    if (!expr)
+        return 0;
+    unsigned has = survey_all(b, &expr->args);
+    for (size_t i = 0; expr->kind == AST_STAR && expr->star && i < expr->star->replace.len; i++)
+        has |= expr_survey(b, expr->star->replace.items[i].expr);
+    if (expr->kind != AST_CALL)
+        return has;
+
+    const AstWindow *over = expr->call->over;
+    if (over) {
+        has |= ITEM_WINDOW | expr_survey_window(b, over);
+    } else if (call_is_aggregate(b, expr)) {
+        has |= ITEM_AGGREGATE;
+    } else if (binder_has(b, RULE_COLUMN_PATTERNS) && call_is_named(expr, "columns")) {
+        has |= ITEM_COLUMNS_CALL;
+    }
+    return has;
+}
+
+const AstExpr *expr_find_columns_call(const AstExpr *expr) {
+    if (call_is_named(expr, "columns"))
+        return expr;
+    const AstExpr *found = NULL;
+    for (size_t i = 0; !found && !call_is_named(expr, "unpack") && i < expr->args.len; i++)
+        found = expr_find_columns_call(expr->args.items[i]);
+    return found;
+}
+
+const Node *expr_sort_key(Binder *b, const AstOrder *order, const Node *value) {
+    bool descending = order->direction == AST_DESCENDING;
+    bool nulls_first = order->nulls == AST_NULLS_FIRST;
+    if (order->nulls == AST_NULLS_DEFAULT && b->rules->nulls != NULLS_ALWAYS_LAST)
+        nulls_first = descending == (b->rules->nulls == NULLS_LARGEST);
+    if (order->using_operator.len)
+        value = MAKE_CALL(b, "ordered using", value, node_keyword(b->plan, order->using_operator),
+                          make_number(b, order->nulls));
+    unsigned flags = (descending ? SORT_DESCENDING : 0) | (nulls_first ? SORT_NULLS_FIRST : 0);
+    return NODE(b->plan, EXPR_SORT_KEY, (uint8_t)flags, value);
+}
+
+void expr_bind_order(Binder *b, const Scope *scope, const AstOrderVec *order, NodeVec *keys) {
+    for (size_t i = 0; i < order->len; i++) {
+        const Node *value = expr_bind(b, scope, order->items[i].expr);
+        vec_push(b->arena, keys, expr_sort_key(b, &order->items[i], value));
+    }
+}
+
+static const Node *bind_literal(Binder *b, const AstExpr *expr) {
+    switch (expr->literal) {
+    case AST_NULL:
+        return make_constant(b, LITERAL_NULL);
+    case AST_TRUE:
+        return make_constant(b, LITERAL_TRUE);
+    case AST_FALSE:
+        return make_constant(b, LITERAL_FALSE);
+    case AST_NUMBER:
+        return node_literal(b->plan, LITERAL_NUMBER, expr->text);
+    case AST_STRING:
+        return node_literal(b->plan, LITERAL_STRING, expr->text);
+    case AST_DEFAULT:
+        return node_literal(b->plan, LITERAL_OTHER, STR("default"));
+    case AST_BYTES:
+        break;
+    }
+    Buf spelling = {b->arena};
+    buf_add_c(&spelling, "b'");
+    for (size_t i = 0; i < expr->text.len; i++) {
+        char c = expr->text.ptr[i];
+        if (c >= ' ' && c <= '~' && c != '\'' && c != '\\')
+            buf_add_char(&spelling, c);
+        else
+            buf_printf(&spelling, "\\x%02x", (unsigned char)c);
+    }
+    buf_add_char(&spelling, '\'');
+    return node_literal(b->plan, LITERAL_OTHER, buf_str(&spelling));
+}
+
+/* ---- Subqueries ---- */
+
+/* `operand` may be NULL. */
+static const Node *bind_subquery(Binder *b, const Scope *scope, const AstQuery *query,
+                                 SubqueryKind kind, Str name, const Node *operand) {
+    Relation relation = relation_bind(b, scope, query, false);
+    NodeVec args = {0};
+    vec_push(b->arena, &args, relation.rows);
+    const Node *columns =
+        kind == SUBQUERY_EXISTS ? node_list(b->plan, NULL, 0) : relation_values(b, &relation);
+    vec_push(b->arena, &args, columns);
+    if (operand && node_is(operand, EXPR_CALL, CALL_ROW) && str_is(operand->head.name, "row") &&
+        columns->count > 1) {
+        for (size_t i = 0; i < operand->count; i++)
+            vec_push(b->arena, &args, operand->args[i]);
+    } else if (operand) {
+        vec_push(b->arena, &args, operand);
+    }
+    const Node *subquery = make_node(b, EXPR_SUBQUERY, kind, name, &args);
+    bool is_volatile = (relation.rows->holds | columns->holds) & HOLDS_SITE;
+    return is_volatile ? make_draw(b, scope, subquery) : subquery;
+}
+
+static const Node *bind_bare_subquery(Binder *b, const Scope *scope, const AstExpr *expr) {
+    switch (expr->subquery) {
+    case AST_SUBQUERY_SCALAR:
+        return bind_subquery(b, scope, expr->query, SUBQUERY_SCALAR, (Str){0}, NULL);
+    case AST_SUBQUERY_EXISTS:
+        return bind_subquery(b, scope, expr->query, SUBQUERY_EXISTS, (Str){0}, NULL);
+    case AST_SUBQUERY_ARRAY:
+        return bind_subquery(b, scope, expr->query, SUBQUERY_ARRAY, (Str){0}, NULL);
+    case AST_SUBQUERY_ROWS:
+        break;
+    }
+    /* A table that is passed to a function shows it the names of its columns too. */
+    Relation relation = relation_bind(b, scope, expr->query, false);
+    const Node *row = make_row(b, STR("row of"), &relation.columns);
+    const Node *rows =
+        NODE(b->plan, EXPR_SUBQUERY, SUBQUERY_ARRAY, relation.rows, node_list(b->plan, &row, 1));
+    return MAKE_CALL(b, "table of", rows->holds & HOLDS_SITE ? make_draw(b, scope, rows) : rows);
+}
+
+static bool compares_with_rows(const AstExpr *expr) {
+    const AstExpr *last = expr->args.len == 2 ? expr->args.items[1] : NULL;
+    return last && last->kind == AST_SUBQUERY && last->subquery == AST_SUBQUERY_ROWS;
+}
+
+/* `x > all (select ...)` and its kin. */
+static const Node *bind_quantified(Binder *b, const Scope *scope, const AstExpr *expr) {
+    const Node *operand = expr_bind(b, scope, expr->args.items[0]);
+    const AstQuery *query = expr->args.items[1]->query;
+    if (expr->op == AST_OP_IN_QUERY || str_is(expr->text, "= any"))
+        return bind_subquery(b, scope, query, SUBQUERY_IN, (Str){0}, operand);
+    SubqueryKind kind = str_ends_with(expr->text, STR(" all")) ? SUBQUERY_ALL : SUBQUERY_ANY;
+    Str comparison = str_slice(expr->text, 0, str_rfind_char(expr->text, ' '));
+    return bind_subquery(b, scope, query, kind, comparison, operand);
+}
+
+/* ---- Operators ---- */
+
+static const Node *operator_call(Binder *b, CallSyntax syntax, Str name, const NodeVec *args) {
+    return node_call(b->plan, syntax, name, args->items, args->len);
+}
+
+static const Node *other_operator(Binder *b, Str name, const NodeVec *args) {
+    if (str_is(name, "array"))
+        return operator_call(b, CALL_ARRAY, name, args);
+    if (str_is(name, "[]") || str_is(name, "[:]"))
+        return operator_call(b, CALL_SUBSCRIPT, name, args);
+    bool is_literal = str_is(name, "map") || str_is(name, "object");
+    if (args->len == 2 && !is_literal)
+        return operator_call(b, CALL_INFIX, name, args);
+    if (args->len == 1 && !is_literal)
+        return operator_call(b, str_starts_with(name, STR("is ")) ? CALL_POSTFIX : CALL_PREFIX,
+                             name, args);
+    if (str_is(name, ":") && args->len > 2) {
+        const Node *steps[] = {args->items[0], node_call(b->plan, CALL_ARRAY, STR("path"),
+                                                         args->items + 1, args->len - 1)};
+        return node_call(b->plan, CALL_INFIX, name, steps, COUNTOF(steps));
+    }
+    /* A function of the same name may take other arguments, as map() does. */
+    return operator_call(b, CALL_FUNCTION, str_concat(b->arena, name, STR(" syntax")), args);
+}
+
+static const Node *null_test(Binder *b, const AstExpr *expr, const NodeVec *args) {
+    const Node *operand = args->items[0];
+    bool is_null = expr->op == AST_OP_IS_NULL;
+    if (binder_has(b, RULE_FIELDWISE_NULL_TESTS) &&
+        (node_is(operand, EXPR_CALL, CALL_ROW) || node_kind(operand) == EXPR_IF_JOINED ||
+         infer_family(b->plan, operand) == TYPE_STRUCT)) {
+        const Node *inner = operand;
+        while (node_kind(inner) == EXPR_IF_JOINED)
+            inner = inner->args[ARG_VALUE];
+        if (node_is(inner, EXPR_CALL, CALL_ROW) || infer_family(b->plan, inner) == TYPE_STRUCT)
+            return operator_call(b, CALL_POSTFIX,
+                                 is_null ? STR("has only nulls") : STR("has no nulls"), args);
+    }
+    const Node *test = NODE(b->plan, EXPR_IS, LITERAL_NULL, operand);
+    return is_null ? test : NODE(b->plan, EXPR_NOT, 0, test);
+}
+
+static const Node *case_with_else(Binder *b, NodeKind kind, NodeVec *args, bool has_else) {
+    if (!has_else)
+        vec_push(b->arena, args, make_constant(b, LITERAL_NULL));
+    return make_node(b, kind, 0, (Str){0}, args);
+}
+
+static const Node *make_operator(Binder *b, const AstExpr *expr, NodeVec *args) {
+    static const Comparison comparisons[] = {
+        [AST_OP_EQ] = COMPARE_EQ,
+        [AST_OP_NE] = COMPARE_NE,
+        [AST_OP_LT] = COMPARE_LT,
+        [AST_OP_LE] = COMPARE_LE,
+        [AST_OP_GT] = COMPARE_GT,
+        [AST_OP_GE] = COMPARE_GE,
+        [AST_OP_IS_DISTINCT] = COMPARE_DISTINCT,
+    };
+    const Str unnamed = {0};
+    switch (expr->op) {
+    case AST_OP_AND:
+        return make_node(b, EXPR_AND, 0, unnamed, args);
+    case AST_OP_OR:
+        return make_node(b, EXPR_OR, 0, unnamed, args);
+    case AST_OP_NOT:
+        return make_node(b, EXPR_NOT, 0, unnamed, args);
+    case AST_OP_EQ:
+    case AST_OP_NE:
+    case AST_OP_LT:
+    case AST_OP_LE:
+    case AST_OP_GT:
+    case AST_OP_GE:
+    case AST_OP_IS_DISTINCT:
+        return make_node(b, EXPR_COMPARE, comparisons[expr->op], unnamed, args);
+    case AST_OP_IS_NULL:
+    case AST_OP_IS_NOT_NULL:
+        return null_test(b, expr, args);
+    case AST_OP_IS_TRUE:
+        return make_node(b, EXPR_IS, LITERAL_TRUE, unnamed, args);
+    case AST_OP_IS_FALSE:
+        return make_node(b, EXPR_IS, LITERAL_FALSE, unnamed, args);
+    case AST_OP_BETWEEN:
+        return make_node(b, EXPR_BETWEEN, 0, unnamed, args);
+    case AST_OP_IN:
+        return make_node(b, EXPR_IN, 0, unnamed, args);
+    case AST_OP_CASE:
+        return case_with_else(b, EXPR_CASE, args, args->len % 2 == 1);
+    case AST_OP_CASE_VALUE:
+        return case_with_else(b, EXPR_CASE_OF, args, args->len % 2 == 0);
+    case AST_OP_ROW:
+        return operator_call(b, CALL_ROW, STR("row"), args);
+    case AST_OP_OTHER:
+    case AST_OP_ADD:
+    case AST_OP_SUBTRACT:
+    case AST_OP_MULTIPLY:
+    case AST_OP_DIVIDE:
+    case AST_OP_MODULO:
+    case AST_OP_NEGATE:
+    case AST_OP_CONCAT:
+    case AST_OP_IN_QUERY:
+        break;
+    }
+    return other_operator(b, expr->text, args);
+}
+
+static bool is_conditional(AstOp op) {
+    return op == AST_OP_AND || op == AST_OP_OR || op == AST_OP_NOT || op == AST_OP_CASE ||
+           op == AST_OP_CASE_VALUE;
+}
+
+static const Node *bind_operator(Binder *b, const Scope *scope, const AstExpr *expr) {
+    if (compares_with_rows(expr))
+        return bind_quantified(b, scope, expr);
+    if (expr->op == AST_OP_OTHER && str_is(expr->text, "interval"))
+        return interval_bind(b, scope, expr);
+
+    NodeVec args = {0};
+    if (expr->op == AST_OP_OTHER && str_is(expr->text, "struct")) {
+        call_bind_arguments(b, scope, &expr->args, true, &args);
+        return operator_call(b, CALL_ROW, expr->text, &args);
+    }
+    if (scope->sets == SETS_ANY && is_conditional(expr->op) &&
+        !binder_has(b, RULE_CONDITIONAL_SETS)) {
+        Scope inner = *scope;
+        inner.sets = SETS_KNOWN;
+        expr_bind_all(b, &inner, &expr->args, &args);
+    } else {
+        expr_bind_all(b, scope, &expr->args, &args);
+    }
+    return make_operator(b, expr, &args);
+}
+
+/* ---- The other kinds ---- */
+
+const Node *expr_cast(Binder *b, CastKind kind, const Node *value, const Type *type) {
+    NodeHead head = {.kind = EXPR_CAST, .op = kind, .name = type->name, .type = type};
+    return node_make(b->plan, head, &value, 1);
+}
+
+static const Node *bind_cast(Binder *b, const Scope *scope, const AstExpr *expr) {
+    static const CastKind kinds[] = {[AST_CAST_PLAIN] = CAST_PLAIN,
+                                     [AST_CAST_TRY] = CAST_TRY,
+                                     [AST_CAST_LITERAL] = CAST_LITERAL,
+                                     [AST_CAST_CONSTRUCTOR] = CAST_PLAIN};
+    const Type *type = type_from_text(b->arena, b->dialect, expr->text);
+    if (expr->args.len == 1)
+        return expr_cast(b, kinds[expr->cast], expr_bind(b, scope, expr->args.items[0]), type);
+    NodeVec args = {0};
+    expr_bind_all(b, scope, &expr->args, &args);
+    const Node *formatted = operator_call(b, CALL_FUNCTION, STR("with format"), &args);
+    return expr_cast(b, kinds[expr->cast], formatted, type);
+}
+
+static const Node *bind_lambda(Binder *b, const Scope *scope, const AstExpr *expr) {
+    NodeVec args = {0};
+    for (size_t i = 0; i < expr->path.len; i++) {
+        Str name = str_format(b->arena, "x%zu_%zu", scope->lambda_depth + 1, i + 1);
+        vec_push(b->arena, &args, make_node(b, EXPR_PARAMETER, 0, name, &(NodeVec){0}));
+    }
+    Lambda lambda = {scope->lambda, &expr->path, make_list(b, &args)};
+    Scope inner = *scope;
+    inner.lambda = &lambda;
+    inner.lambda_depth++;
+    inner.sets = SETS_NONE;
+    expr_bind_all(b, &inner, &expr->args, &args);
+    /* Parameters with types are cast to them. */
+    if (expr->text.len)
+        vec_last(&args) =
+            MAKE_CALL(b, "with parameters", vec_last(&args), node_keyword(b->plan, expr->text));
+    return operator_call(b, CALL_LAMBDA, STR("lambda"), &args);
+}
+
+/* The position that `$2` or `#2` stands for, from 1, or else 0. */
+static size_t column_number(const Binder *b, Str text) {
+    int64_t number = 0;
+    bool is_marked =
+        str_starts_with(text, binder_has(b, RULE_DOLLAR_COLUMNS) ? STR("$") : STR("#"));
+    return is_marked && str_to_int(str_slice(text, 1, text.len), &number) && number > 0
+               ? (size_t)number
+               : 0;
+}
+
+static const Node *column_by_number(Binder *b, const Scope *scope, const Scope *owner,
+                                    const Columns *columns, const AstExpr *expr, size_t number) {
+    binder_note_stars(b, owner->from);
+    const Node *value = item_at_ordinal(b, columns, expr, number);
+    name_note_read(b, scope, owner, value);
+    return value;
+}
+
+static const Node *bind_parameter(Binder *b, const Scope *scope, const AstExpr *expr) {
+    size_t number = column_number(b, expr->text);
+    if (number && scope->from && scope->from->columns.len)
+        return column_by_number(b, scope, scope, &scope->from->columns, expr, number);
+    const Node *parameter = node_literal(b->plan, LITERAL_OTHER, expr->text);
+    /* Each `?` has a value of its own. */
+    return str_is(expr->text, "?") ? make_draw(b, scope, parameter) : parameter;
+}
+
+static const Node *bind_field(Binder *b, const Scope *scope, const AstExpr *expr) {
+    const AstExpr *base = expr->args.items[0];
+    size_t number = column_number(b, expr->path.items[0].text);
+    const Scope *owner;
+    const Range *range = NULL;
+    if (number && base->kind == AST_NAME)
+        range = name_find_range(b, scope, base->path.items, base->path.len, &owner);
+    if (range)
+        return column_by_number(b, scope, owner, &range->columns, expr, number);
+    return field_of(b, expr_bind(b, scope, base), binder_key(b, expr->path.items[0]));
+}
+
+/* A star that is neither a select item nor an argument, as in `(t.*)`. */
+static const Node *bind_star(Binder *b, const Scope *scope, const AstExpr *expr) {
+    Columns columns = {0};
+    star_expand(b, scope, expr, &columns, false);
+    return make_row(b, STR("columns of"), &columns);
+}
+
+static const Node *bind_named(Binder *b, const Scope *scope, const AstExpr *expr) {
+    AstName name = expr->path.items[0];
+    Column field = {.name = name.text, .key = binder_key(b, name)};
+    /* In `{'A': 1}` and `struct_pack(A := 1)` the spelling is data. */
+    Str spelling = str_is(expr->text, ":") ? name.text : make_spelling(b, &field);
+    return make_named(b, spelling, expr_bind(b, scope, expr->args.items[0]));
+}
+
+static const Node *bind_kind(Binder *b, const Scope *scope, const AstExpr *expr) {
+    switch (expr->kind) {
+    case AST_NAME:
+        return name_bind(b, scope, expr->path.items, expr->path.len, NULL);
+    case AST_STAR:
+        return bind_star(b, scope, expr);
+    case AST_LITERAL:
+        return bind_literal(b, expr);
+    case AST_OPERATOR:
+        return bind_operator(b, scope, expr);
+    case AST_CALL:
+        return call_bind(b, scope, expr);
+    case AST_CAST:
+        return bind_cast(b, scope, expr);
+    case AST_FIELD:
+        return bind_field(b, scope, expr);
+    case AST_SUBQUERY:
+        return bind_bare_subquery(b, scope, expr);
+    case AST_LAMBDA:
+        return bind_lambda(b, scope, expr);
+    case AST_NAMED:
+        return bind_named(b, scope, expr);
+    case AST_WORD:
+        return node_keyword(b->plan, expr->text);
+    case AST_PARAMETER:
+        return bind_parameter(b, scope, expr);
+    case AST_OPAQUE:
+        break;
+    }
+    return opaque_bind_expr(b, scope, expr);
+}
+
+const Node *expr_bind(Binder *b, const Scope *scope, const AstExpr *expr) {
+    if (binder_exhausted(b, expr->at, NULL))
+        return make_error(b, (Str){0});
+    b->depth++;
+    const Node *value = bind_kind(b, scope, expr);
+    b->depth--;
+    if (value->depth > PLAN_MOST_DEPTH && binder_exhausted(b, expr->at, value))
+        return make_error(b, (Str){0});
+    return value;
+}

@@ -1,0 +1,221 @@
+/* The select list. Other clauses reach its items by alias or by number, and come before it in the
+ * order of evaluation, so an item is bound when it is first needed. */
+#include "plan/bind/binder.h"
+
+static bool is_one_column(const Binder *b, const Item *item) {
+    return !(item->has & ITEM_COLUMNS_CALL) && !star_is_expandable(b, item->syntax->expr);
+}
+
+void item_declare_all(Binder *b, Select *select) {
+    const AstItemVec *items = &select->syntax->items;
+    select->written = NEW_ARRAY(b->arena, Item, items->len);
+    for (size_t i = 0; i < items->len; i++) {
+        Item *item = &select->written[i];
+        item->syntax = &items->items[i];
+        item->position = i;
+        item->has = expr_survey(b, item->syntax->expr);
+        const AstName *name = item->syntax->alias.text.len
+                                  ? &item->syntax->alias
+                                  : output_implicit_name(b, item->syntax->expr);
+        if (name && is_one_column(b, item))
+            item->column = (Column){name->text, binder_key(b, *name)};
+    }
+}
+
+static void add_star(Binder *b, Select *select, const Item *star) {
+    Columns columns;
+    star_expand(b, &select->stage, star->syntax->expr, &columns, true);
+    if (select->syntax->exclude.len)
+        star_exclude(b, &select->stage, &select->syntax->exclude, &columns);
+    Item *items = NEW_ARRAY(b->arena, Item, columns.len);
+    for (size_t i = 0; i < columns.len; i++) {
+        Item *item = &items[i];
+        *item = (Item){*columns.items[i], .position = star->position, .reads_columns = true};
+        if (item->column.formula) {
+            item->syntax = item->column.formula;
+            item->has = expr_survey(b, item->syntax->expr);
+            item->column.formula = NULL;
+            item->column.value = NULL;
+        }
+        vec_push(b->arena, &select->outputs, item);
+    }
+}
+
+/* `f(COLUMNS(...))` is one item for each column. */
+static void add_for_each_column(Binder *b, Select *select, const Item *written,
+                                const AstExpr *call) {
+    Columns columns;
+    star_expand(b, &select->stage, call, &columns, false);
+    Str alias = written->syntax->alias.text;
+    for (size_t i = 0; i < columns.len; i++) {
+        Item *item = arena_copy(b->arena, written, sizeof *written);
+        item->column = *columns.items[i];
+        item->each = item->column.value;
+        item->column.value = NULL;
+        if (alias.len && !item->column.is_rest) {
+            item->column.name = star_column_alias(b, call, alias, item->column.name);
+            item->column.key = binder_key(b, (AstName){item->column.name, .quoted = true});
+        }
+        vec_push(b->arena, &select->outputs, item);
+    }
+    /* An aggregate around the call reads no column by itself. */
+    select->bare_reads = 0;
+}
+
+void item_expand_all(Binder *b, Select *select) {
+    size_t unnamed = 0;
+    vec_reserve(b->arena, &select->outputs, select->syntax->items.len);
+    for (size_t i = 0; i < select->syntax->items.len; i++) {
+        Item *item = &select->written[i];
+        const AstExpr *expr = item->syntax->expr;
+        const AstExpr *call = item->has & ITEM_COLUMNS_CALL ? expr_find_columns_call(expr) : NULL;
+        if (binder_exhausted(b, expr->at, NULL))
+            return;
+        if (call) {
+            add_for_each_column(b, select, item, call);
+        } else if (star_is_expandable(b, expr)) {
+            add_star(b, select, item);
+        } else {
+            if (!item->column.name.len)
+                output_name(b, item->syntax, select->outputs.len, &unnamed, &item->column);
+            vec_push(b->arena, &select->outputs, item);
+        }
+    }
+}
+
+static void index_aliases(Binder *b, Select *select) {
+    select->has_alias_index = true;
+    for (size_t i = 0; i < select->syntax->items.len; i++) {
+        Item *item = &select->written[i];
+        if (!item->column.key.len || !is_one_column(b, item) ||
+            !(item->syntax->alias.text.len || output_implicit_name(b, item->syntax->expr)))
+            continue;
+        MapEntry *entry = map_entry(b->arena, &select->aliases, item->column.key);
+        item->same_alias = entry->value;
+        entry->value = item;
+    }
+}
+
+Item *item_find_alias(Binder *b, const Scope *scope, Str key) {
+    if (!scope->select->has_alias_index)
+        index_aliases(b, scope->select);
+    Item *item = map_get(&scope->select->aliases, key);
+    while (item && scope->item && item->position >= scope->item->position)
+        item = item->same_alias;
+    return item;
+}
+
+static const Node *bind_formula(Binder *b, const Scope *scope, Item *item) {
+    const AstExpr *expr = item->syntax->expr;
+    if (expr->kind == AST_NAME && binder_has(b, RULE_STORED_SPELLING) &&
+        !item->syntax->alias.text.len) {
+        const Column *known;
+        const Node *value = name_bind(b, scope, expr->path.items, expr->path.len, &known);
+        if (known)
+            item->column.name = known->name;
+        return value;
+    }
+    const Node *value = expr_bind(b, scope, expr);
+    if (item->column.is_rest && (value != item->each || item->syntax->alias.text.len)) {
+        value = MAKE_CALL(b, "for each column", node_keyword(b->plan, STR("*")), value,
+                          node_keyword(b->plan, item->syntax->alias.text));
+        item->column.layout = value;
+    }
+    return value;
+}
+
+const Node *item_value(Binder *b, const Scope *scope, Item *item) {
+    Select *select = scope->select;
+    if (item->column.value)
+        return item->column.value;
+    if (item->trial && item->trial_stage == select->stage_number && !item->trial_failed) {
+        select->aliases_withheld++;
+        return item->trial;
+    }
+    if (binder_exhausted(b, item->syntax->expr->at, NULL))
+        return make_error(b, item->column.key);
+
+    Scope own = select->stage;
+    own.aliases = b->rules->in_select;
+    own.item = item;
+    size_t withheld = select->aliases_withheld;
+    size_t reads = b->reads;
+    b->depth++;
+    const Node *value = bind_formula(b, &own, item);
+    b->depth--;
+    item->reads_columns = b->reads != reads || item->each;
+    if (select->aliases_withheld == withheld && !select->in_on) {
+        item->column.value = value;
+    } else {
+        item->trial = value;
+        item->trial_stage = select->stage_number;
+        item->trial_failed = false;
+    }
+    return value;
+}
+
+const Node *item_try(Binder *b, const Scope *scope, Item *item) {
+    Select *select = scope->select;
+    if (!item->column.value && item->trial_stage == select->stage_number && item->trial_failed)
+        return NULL;
+    size_t problems = b->query->problems.len;
+    const Node *value = item_value(b, scope, item);
+    if (b->query->problems.len == problems)
+        return value;
+    /* It is bound again with the select list, where real problems are reported. */
+    b->query->problems.len = problems;
+    item->column.value = NULL;
+    item->trial_stage = select->stage_number;
+    item->trial_failed = true;
+    return NULL;
+}
+
+bool item_is_ordinal(const AstExpr *expr, size_t *ordinal) {
+    int64_t number;
+    if (expr->kind != AST_LITERAL || expr->literal != AST_NUMBER ||
+        !str_to_int(expr->text, &number))
+        return false;
+    *ordinal = (size_t)number;
+    return true;
+}
+
+static const Node *out_of_range(Binder *b, const AstExpr *expr, size_t ordinal, size_t count) {
+    Diag *diag = &binder_problem(b, expr->at, "there is no column at position %zu", ordinal)->diag;
+    diag_hint(b->arena, diag, "Positions go from 1 to %zu here.", count);
+    return make_error(b, expr->text);
+}
+
+const Node *item_at_ordinal(Binder *b, const Columns *columns, const AstExpr *expr,
+                            size_t ordinal) {
+    const Node *value = ordinal ? columns_at(b->plan, columns, ordinal - 1) : NULL;
+    return value ? value : out_of_range(b, expr, ordinal, columns->len);
+}
+
+/* A position at or past a rest. Items that aggregate cannot be meant where none may stand. */
+static const Node *past_rest(Binder *b, const Scope *scope, const AstExpr *expr, size_t ordinal) {
+    Columns columns = {0};
+    for (size_t i = 0; i < scope->select->outputs.len; i++) {
+        Item *item = scope->select->outputs.items[i];
+        Column column = item->column;
+        column.value = item_try(b, scope, item);
+        if (!column.value)
+            column.value = make_constant(b, LITERAL_NULL);
+        columns_add_copy(b->arena, &columns, column);
+    }
+    return item_at_ordinal(b, &columns, expr, ordinal);
+}
+
+const Node *item_by_ordinal(Binder *b, const Scope *scope, const AstExpr *expr) {
+    size_t ordinal;
+    if (!item_is_ordinal(expr, &ordinal))
+        return NULL;
+    Select *select = scope->select;
+    if (ordinal > select->placed && select->placed < select->outputs.len)
+        return past_rest(b, scope, expr, ordinal);
+    if (ordinal == 0 || ordinal > select->outputs.len)
+        return out_of_range(b, expr, ordinal, select->outputs.len);
+    const Node *value = item_value(b, scope, select->outputs.items[ordinal - 1]);
+    /* Engines differ on whether `(1)` is a position or a constant. */
+    return expr->parenthesised ? NODE(b->plan, EXPR_EITHER, 0, value, make_number(b, ordinal))
+                               : value;
+}

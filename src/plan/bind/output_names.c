@@ -1,0 +1,153 @@
+/* What a column is called when the query does not say. */
+#include "base/buf.h"
+#include "plan/bind/binder.h"
+#include "sql/token.h"
+
+const AstName *output_implicit_name(const Binder *b, const AstExpr *expr) {
+    while (expr->kind == AST_CAST && expr->cast != AST_CAST_LITERAL &&
+           binder_has(b, RULE_NAMED_CASTS))
+        expr = expr->args.items[0];
+    if (expr->kind == AST_NAME || (expr->kind == AST_FIELD && binder_has(b, RULE_NAMED_FIELDS)))
+        return &vec_last(&expr->path);
+    return NULL;
+}
+
+/* Postgres names a cast of a nameless value after its own word for the type. */
+static Str name_of_type(Binder *b, Str spelling) {
+    static const struct {
+        const char *spellings, *name;
+    } names[] = {{"int integer", "int4"}, {"bigint", "int8"},          {"smallint", "int2"},
+                 {"real", "float4"},      {"double float", "float8"},  {"decimal", "numeric"},
+                 {"boolean", "bool"},     {"char character", "bpchar"}};
+    size_t end = 0;
+    while (end < spelling.len && (ascii_is_letter(spelling.ptr[end]) ||
+                                  ascii_is_digit(spelling.ptr[end]) || spelling.ptr[end] == '_'))
+        end++;
+    Str word = str_lower(b->arena, str_slice(spelling, 0, end));
+    for (size_t i = 0; i < COUNTOF(names); i++)
+        if (bind_word_in(word, names[i].spellings))
+            return str_from(names[i].name);
+    return word;
+}
+
+/* Empty where the expression suggests no name. `*is_weak` is set if one further out would win. */
+static Str name_by_function(Binder *b, const AstExpr *expr, bool *is_weak) {
+    *is_weak = false;
+    if (expr->kind == AST_NAME || expr->kind == AST_FIELD)
+        return binder_key(b, vec_last(&expr->path));
+    if (expr->kind == AST_CALL)
+        return call_is_named(expr, "trim") ? STR("btrim")
+                                           : binder_key(b, vec_last(&expr->call->name));
+    if (expr->kind == AST_SUBQUERY && expr->subquery != AST_SUBQUERY_SCALAR)
+        return expr->subquery == AST_SUBQUERY_EXISTS ? STR("exists") : STR("array");
+    if (expr->kind == AST_SUBQUERY && expr->query->select && expr->query->select->items.len) {
+        const AstItem *item = &expr->query->select->items.items[0];
+        return item->alias.text.len ? binder_key(b, item->alias)
+                                    : name_by_function(b, item->expr, is_weak);
+    }
+    bool is_case =
+        expr->kind == AST_OPERATOR && (expr->op == AST_OP_CASE || expr->op == AST_OP_CASE_VALUE);
+    if (expr->kind == AST_CAST || is_case) {
+        bool has_else = is_case && expr->args.len % 2 == (expr->op == AST_OP_CASE);
+        Str inner = {0};
+        if (!is_case || has_else)
+            inner =
+                name_by_function(b, is_case ? vec_last(&expr->args) : expr->args.items[0], is_weak);
+        if (inner.len && !*is_weak)
+            return inner;
+        *is_weak = true;
+        return is_case ? STR("case") : name_of_type(b, expr->text);
+    }
+    if (expr->kind != AST_OPERATOR)
+        return (Str){0};
+    if (str_starts_with(expr->text, STR("[")))
+        return name_by_function(b, expr->args.items[0], is_weak);
+    if (expr->op == AST_OP_ROW)
+        return STR("row");
+    return bind_word_in(expr->text, "array interval") ? expr->text : (Str){0};
+}
+
+static bool needs_space(Str before, TokenKind before_kind, Str token) {
+    if (bind_word_in(before, "( [ . :: :") || bind_word_in(token, ") ] , . :: : ["))
+        return false;
+    return !str_is(token, "(") || before_kind != TOKEN_WORD;
+}
+
+/* The tokens of the item, so that layout and comments do not matter. */
+static Str name_by_text(Binder *b, const AstItem *item) {
+    const AstExpr *expr = item->expr;
+    while (expr->kind == AST_CAST)
+        expr = expr->args.items[0];
+    if (binder_has(b, RULE_NAMED_PATHS) && expr->kind == AST_OPERATOR && str_is(expr->text, ":") &&
+        vec_last(&expr->args)->kind == AST_LITERAL)
+        return vec_last(&expr->args)->text;
+
+    bool is_wrapped = binder_has(b, RULE_PARENTHESISED_NAMES) && item->expr->kind == AST_OPERATOR &&
+                      item->expr->op >= AST_OP_AND && item->expr->op < AST_OP_CASE &&
+                      item->expr->op != AST_OP_NEGATE && !item->expr->parenthesised;
+    Buf name = {b->arena};
+    buf_add_c(&name, is_wrapped ? "(" : "");
+    TokenVec tokens = token_scan(b->arena, b->dialect, item->source);
+    Str before = {0};
+    for (size_t i = 0; i + 1 < tokens.len; i++) {
+        Token token = tokens.items[i];
+        Str text = str_slice(item->source, token.at, token.at + token.len);
+        if (i > 0 && needs_space(before, tokens.items[i - 1].kind, text))
+            buf_add_char(&name, ' ');
+        buf_add(&name, text);
+        before = text;
+    }
+    buf_add_c(&name, is_wrapped ? ")" : "");
+    if (str_eq_nocase(buf_str(&name), STR("count(*)")))
+        return str_from(b->rules->count_star);
+    return b->dialect->column_case == CASE_FOLDS_UPPER ? str_upper(b->arena, buf_str(&name))
+                                                       : buf_str(&name);
+}
+
+void output_name(Binder *b, const AstItem *item, size_t position, size_t *unnamed, Column *column) {
+    bool is_weak;
+    switch (b->rules->unnamed) {
+    case NAMED_BY_TEXT:
+        column->name = name_by_text(b, item);
+        break;
+    case NAMED_BY_FUNCTION:
+        column->name = name_by_function(b, item->expr, &is_weak);
+        break;
+    case NAMED_BY_POSITION:
+        column->name = str_format(b->arena, "_col%zu", position);
+        break;
+    case NAMED_BY_COUNT:
+        column->name = str_format(b->arena, "f%zu_", (*unnamed)++);
+        break;
+    }
+    if (!column->name.len)
+        column->name = STR("?column?");
+    column->key = dialect_column_key(b->arena, b->dialect, column->name, true);
+}
+
+Columns output_make_distinct(Binder *b, const Columns *columns) {
+    size_t first = 0;
+    while (first < columns->len &&
+           (columns->items[first]->is_rest ||
+            columns_find(columns, columns->items[first]->key, NULL) == columns->items[first]))
+        first++;
+    if (first == columns->len)
+        return *columns;
+
+    Map suffixes = {0}; /* by key: the last number tried */
+    Columns distinct = {0};
+    for (size_t i = 0; i < columns->len; i++) {
+        Column column = *columns->items[i];
+        while (!column.is_rest && columns_find(&distinct, column.key, NULL)) {
+            MapEntry *entry = map_entry(b->arena, &suffixes, columns->items[i]->key);
+            if (!entry->value)
+                entry->value = NEW(b->arena, size_t);
+            size_t number = ++*(size_t *)entry->value;
+            column.name =
+                str_format(b->arena, "%.*s_%zu", STR_ARG(columns->items[i]->name), number);
+            column.key = str_format(b->arena, "%.*s_%zu", STR_ARG(columns->items[i]->key), number);
+        }
+        columns_add_copy(b->arena, &distinct, column);
+    }
+    return distinct;
+}

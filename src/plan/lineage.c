@@ -1,0 +1,250 @@
+/* Lineage is reachability in the plan. An edge into a row source is a condition, and any other is
+ * part of the value. Each search visits a node once, which also gives recursion its fixed point. */
+#include "plan/lineage.h"
+
+#include "base/map.h"
+#include "plan/bind/rest.h"
+#include "plan/bind/shape.h"
+
+/* Following one field of a struct cannot skip nodes seen before. Past this many steps for one
+ * column, whole structs are followed instead. */
+enum { MOST_FIELD_STEPS = 10000 };
+
+/* The search of the rows comes first. What it reached is a condition of no single column. */
+enum { ROWS_SEARCH = 1 };
+
+typedef struct {
+    ColumnRef ref;
+    uint32_t search; /* the last that found it */
+    bool decides_rows;
+} Input;
+
+typedef struct {
+    uint32_t search;
+    bool decides_rows;
+    Input *input; /* of a column or a rest */
+} Mark;
+
+/* The fields still to be taken from a value, outermost first. */
+typedef struct Fields {
+    Str key;
+    const struct Fields *next;
+} Fields;
+
+typedef struct {
+    Arena *out, *scratch;
+    const Query *query;
+    Lineage lineage;
+    VEC(Mark) marks;    /* by node index */
+    Map inputs;         /* by table key: a Map by column key */
+    NodeMap recursions; /* from a recursion's row, or its working table's, to a REL_ node */
+    NodeMap subtracted; /* the later branches of each EXCEPT */
+
+    uint32_t search;
+    ColumnLineage *column;
+    ColumnRefVec *found;
+    NodeVec pending; /* conditions, and columns of a recursion, which can chain without limit */
+    NodeVec pending_values;
+    size_t field_steps;
+    bool is_computed;
+} Tracer;
+
+static Mark *mark_of(Tracer *t, const Node *node) {
+    if (node->index >= t->marks.len) {
+        size_t size = plan_size(t->query->plan);
+        vec_reserve(t->scratch, &t->marks, size);
+        memset(t->marks.items + t->marks.len, 0, (size - t->marks.len) * sizeof(Mark));
+        t->marks.len = size;
+    }
+    return &t->marks.items[node->index];
+}
+
+static Map *inputs_of(Tracer *t, const Table *table) {
+    MapEntry *entry = map_entry(t->scratch, &t->inputs, table->key);
+    if (!entry->value) {
+        entry->value = NEW(t->scratch, Map);
+        vec_push(t->out, &t->lineage.tables, table);
+    }
+    return entry->value;
+}
+
+static void survey(Tracer *t, const Node *node) {
+    Mark *mark = mark_of(t, node);
+    if (mark->search == UINT32_MAX)
+        return;
+    mark->search = UINT32_MAX;
+    NodeKind kind = node_kind(node);
+    if (kind == REL_READ)
+        inputs_of(t, query_table_of(t->query, node->args[0]));
+    if (kind == REL_RECURSIVE || kind == REL_WORKING)
+        nodemap_put(t->scratch, &t->recursions, node->args[0], node);
+    for (size_t i = 1; kind == REL_EXCEPT && i < node->args[0]->count; i++)
+        nodemap_add(t->scratch, &t->subtracted, node->args[0]->args[i]);
+    for (size_t i = 0; i < node->count; i++)
+        survey(t, node->args[i]);
+}
+
+static void find_input(Tracer *t, const Node *node, bool is_condition) {
+    Mark *mark = mark_of(t, node);
+    if (!mark->input) {
+        const Table *table = query_table_of(t->query, node->args[0]);
+        Str key = node_kind(node) == EXPR_REST ? (Str){0} : node->head.name;
+        MapEntry *entry = map_entry(t->scratch, inputs_of(t, table), key);
+        if (!entry->value)
+            entry->value =
+                arena_copy(t->scratch, &(Input){{table, str_copy(t->out, key)}}, sizeof(Input));
+        mark->input = entry->value;
+    }
+    Input *input = mark->input;
+    if (input->search == t->search || (is_condition && input->decides_rows))
+        return;
+    input->search = t->search;
+    input->decides_rows |= t->search == ROWS_SEARCH;
+    vec_push(t->out, t->found, input->ref);
+}
+
+/* If this is a column of a recursion, adds what each part puts in it and returns true. */
+static bool add_recursive_values(Tracer *t, const Node *output, NodeVec *values) {
+    const Node *recursion = nodemap_get(&t->recursions, output->args[0]);
+    if (!recursion)
+        return false;
+    if (node_kind(recursion) == REL_WORKING)
+        recursion = nodemap_get(&t->recursions, recursion->args[1]);
+    bool is_of_rest = output->count > 1;
+    Str name = output->head.name;
+    int64_t position = 0;
+    str_to_int(is_of_rest ? output->args[1]->head.name : str_slice(name, 1, name.len), &position);
+    for (size_t i = 1; recursion && i < recursion->count; i++) {
+        const Node *value = recursion->args[i]->args[1]->args[position - 1];
+        if (is_of_rest && !rest_is_slot(name))
+            value = rest_column(t->query->plan, value, name);
+        vec_push(t->scratch, values, value);
+    }
+    return true;
+}
+
+static void trace_condition(Tracer *t, const Node *node) {
+    Mark *mark = mark_of(t, node);
+    if (mark->search == t->search || mark->decides_rows)
+        return;
+    mark->search = t->search;
+    mark->decides_rows = t->search == ROWS_SEARCH;
+
+    NodeKind kind = node_kind(node);
+    if (kind == EXPR_COLUMN || kind == EXPR_REST) {
+        find_input(t, node, true);
+    } else if (node_is(node, REL_RECURSIVE, 1)) {
+        /* Without deduplication, its columns matter only where they are used. */
+        for (size_t i = 1; i < node->count; i++)
+            trace_condition(t, node->args[i]->args[0]);
+    } else if (kind != EXPR_OUTPUT || !add_recursive_values(t, node, &t->pending)) {
+        for (size_t i = 0; i < node->count; i++)
+            trace_condition(t, node->args[i]);
+    }
+}
+
+static void trace_pending_conditions(Tracer *t) {
+    while (t->pending.len)
+        trace_condition(t, t->pending.items[--t->pending.len]);
+}
+
+static void trace_value(Tracer *t, const Node *node, const Fields *fields);
+
+/* Follows the one field that is wanted of a struct. False if that cannot be told. */
+static bool trace_field(Tracer *t, const Node *row, const Fields *fields) {
+    for (size_t i = 0; i < row->count; i++) {
+        const Node *field = row->args[i];
+        if (node_is(field, EXPR_MODIFIER, MODIFIER_NAMED) &&
+            str_eq_nocase(field->head.name, fields->key)) {
+            trace_value(t, field->args[0], fields->next);
+            return true;
+        }
+    }
+    bool is_found = false;
+    for (size_t i = 0; i < row->count && !rest_is_slot(fields->key); i++) {
+        const Node *field = row->args[i];
+        if (node_is(field, EXPR_MODIFIER, MODIFIER_OTHER) && field->count == 1) {
+            trace_value(t, rest_column(t->query->plan, field->args[0], fields->key), fields->next);
+            is_found = true;
+        }
+    }
+    return is_found;
+}
+
+static bool passes_value_on(NodeKind kind) {
+    return kind == EXPR_VIA || kind == EXPR_IF_JOINED || kind == EXPR_CHOICE || kind == EXPR_ARM ||
+           kind == NODE_ROW;
+}
+
+/* The order of an ARRAY subquery is part of its value, as an aggregate's is. */
+static void trace_array_order(Tracer *t, const Node *subquery) {
+    const Node *rows = subquery->args[SUBQUERY_ARG_ROWS];
+    if (node_kind(rows) == REL_SORT || node_kind(rows) == REL_LIMIT)
+        trace_value(t, rows->args[ARG_ORDER], NULL);
+}
+
+static void trace_value(Tracer *t, const Node *node, const Fields *fields) {
+    NodeKind kind = node_kind(node);
+    if (node_is_rows(node) ||
+        (kind == EXPR_ARM && nodemap_get(&t->subtracted, node->args[ARG_SEEN]))) {
+        vec_push(t->scratch, &t->pending, node);
+        return;
+    }
+    if (fields && ++t->field_steps > MOST_FIELD_STEPS)
+        fields = NULL;
+    Mark *mark = mark_of(t, node);
+    if (mark->search == t->search)
+        return;
+    if (!fields)
+        mark->search = t->search;
+
+    if (kind == EXPR_COLUMN || kind == EXPR_REST) {
+        find_input(t, node, false);
+        return;
+    }
+    t->is_computed |= !passes_value_on(kind);
+    t->column->aggregates_rows |= kind == EXPR_AGGREGATE || kind == EXPR_WINDOW ||
+                                  function_has(node->head.function, FN_AGGREGATE);
+    if (node_is(node, EXPR_CALL, CALL_FIELD)) {
+        trace_value(t, node->args[0], &(Fields){node->args[1]->head.name, fields});
+        return;
+    }
+    if ((fields && node_is(node, EXPR_CALL, CALL_ROW) && trace_field(t, node, fields)) ||
+        (kind == EXPR_OUTPUT && add_recursive_values(t, node, &t->pending_values)))
+        return;
+    if (node_is(node, EXPR_SUBQUERY, SUBQUERY_ARRAY))
+        trace_array_order(t, node);
+    for (size_t i = 0; i < node->count; i++)
+        trace_value(t, node->args[i], fields && shape_is_carried(node, i) ? fields : NULL);
+}
+
+static void trace_column(Tracer *t, const Node *value, ColumnLineage *column) {
+    t->search++;
+    t->column = column;
+    t->field_steps = 0;
+    t->is_computed = false;
+    t->found = &column->values;
+    trace_value(t, value, NULL);
+    while (t->pending_values.len)
+        trace_value(t, t->pending_values.items[--t->pending_values.len], NULL);
+    column->is_copy = !t->is_computed && column->values.len == 1;
+    t->found = &column->conditions;
+    trace_pending_conditions(t);
+}
+
+Lineage lineage_of(Arena *out, const Query *query) {
+    Tracer t = {.out = out, .scratch = plan_arena(query->plan), .query = query};
+    survey(&t, query->rows);
+    for (size_t i = 0; i < query->columns.len; i++)
+        survey(&t, query->columns.items[i].value);
+
+    t.search = ROWS_SEARCH;
+    t.found = &t.lineage.rows;
+    trace_condition(&t, query->rows);
+    trace_pending_conditions(&t);
+
+    t.lineage.columns = NEW_ARRAY(out, ColumnLineage, query->columns.len);
+    for (size_t i = 0; i < query->columns.len; i++)
+        trace_column(&t, query->columns.items[i].value, &t.lineage.columns[i]);
+    return t.lineage;
+}
