@@ -253,7 +253,7 @@ static bool find_base(Repo *repo, Str name, const Revision *head, Revision *base
         return diag_hint(repo->arena, error, "Commit the project first.");
     }
     Named named = {0};
- Str tip = head->kind == REVISION_COMMIT ? head->commit : repo->head;
+    Str tip = head->kind == REVISION_COMMIT ? head->commit : repo->head;
     if (name.len > 0 ? !find_named(repo, name, tip, &named, error)
                      : !find_default_branch(repo, &named, error))
         return false;
@@ -266,13 +266,26 @@ static bool find_base(Repo *repo, Str name, const Revision *head, Revision *base
     return true;
 }
 
+/* Listing the working tree tells the store which blobs are on disk, where they are several times
+ * quicker to read than from git. That pays for the commit that is checked out. */
+static void use_checkout(Repo *repo, const Revision *head) {
+    GitListing listing;
+    Diag ignored = {0};
+    if (head->kind != REVISION_WORKING_TREE && str_eq(head->commit, repo->head) &&
+        git_tree_start(repo->arena, repo->store, (Str){0}, &listing, &ignored))
+        git_tree_finish(repo->arena, repo->store, &listing, &ignored);
+}
+
 static bool start_head(Repo *repo, Str name, Revision *head, GitListing *listing, Diag *error) {
     Named named = {{REVISION_WORKING_TREE, .commit = repo->head}};
     if (name.len > 0 && !find_named(repo, name, repo->head, &named, error))
         return false;
     *head = named.revision;
     Str listed = name.len > 0 ? head->commit : (Str){0};
-    return git_tree_start(repo->arena, repo->store, listed, listing, error);
+    if (!git_tree_start(repo->arena, repo->store, listed, listing, error))
+        return false;
+    use_checkout(repo, head);
+    return true;
 }
 
 static bool finish(Repo *repo, const GitListing *listing, Revision *revision, Diag *error) {
