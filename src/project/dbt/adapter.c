@@ -14,10 +14,11 @@ static const struct {
     const char *adapter, *brings;
 } bundles[] = {{"redshift", "postgres"}, {"databricks", "spark"}};
 
-/* What people write comes before what tools derive from it. */
+/* Files that name Python distributions. What people write comes before what tools derive. */
 static const char *const requirement_files[] = {
-    "*requirements*.txt", "*requirements*.in", "pyproject.toml", "Pipfile",      "setup.py",
-    "environment.y*ml",   "uv.lock",           "poetry.lock",    "Pipfile.lock", "pdm.lock",
+    "*requirements*.txt", "*requirements*.in", "requirements/*", "pyproject.toml", "Pipfile",
+    "setup.py", "environment.y*ml", "uv.lock", "poetry.lock", "Pipfile.lock", "pdm.lock",
+    "Dockerfile*", ".github/workflows/*",
 };
 
 static Str text_of(Loader *loader, FileTree *files, Str path) {
@@ -77,35 +78,52 @@ static bool is_brought_along(Str text, Str adapter) {
     return false;
 }
 
-static StrVec required_adapters(Arena *out, Str text) {
-    StrVec adapters = {0};
+static void add_required(Arena *out, Str text, StrVec *adapters) {
     for (size_t i = 0; i < COUNTOF(adapter_names); i++) {
         Str adapter = str_from(adapter_names[i]);
         if (text_requires(text, adapter) && !is_brought_along(text, adapter))
-            vec_push(out, &adapters, adapter);
+            vec_push(out, adapters, adapter);
     }
+}
+
+/* From the first kind of file that names any, among those in `folder`, or at any depth below. */
+static StrVec search_requirements(Loader *loader, const StrVec *paths, Str folder, bool below,
+                                  Str *origin) {
+    Arena *scratch = loader->worker->scratch;
+    StrVec adapters = {0};
+    for (size_t kind = 0; kind < COUNTOF(requirement_files) && !adapters.len; kind++) {
+        Str glob = str_format(scratch, "%s%s", below ? "**/" : "", requirement_files[kind]);
+        for (size_t i = 0; i < paths->len; i++) {
+            Str path = paths->items[i];
+            if (!path_is_within(folder, path) ||
+                !path_matches_glob(glob, str_slice(path, folder.len + (folder.len > 0), path.len)) ||
+                dbt_path_is_installed(loader, path))
+                continue;
+            size_t before = adapters.len;
+            add_required(loader->arena, text_of(loader, loader->input->files, path), &adapters);
+            if (!before && adapters.len)
+                *origin = path;
+        }
+    }
+    strvec_sort_unique(&adapters);
     return adapters;
 }
 
-/* Looks at the files directly in `folder`, or at any depth below it. */
-static StrVec search_requirements(Loader *loader, const StrVec *paths, Str folder, bool below,
-                                  Str *origin) {
-    for (size_t kind = 0; kind < COUNTOF(requirement_files); kind++) {
-        for (size_t i = 0; i < paths->len; i++) {
-            Str path = paths->items[i];
-            if (!(below ? path_is_within(folder, path) : str_eq(path_dirname(path), folder)) ||
-                !path_matches_glob(str_from(requirement_files[kind]), path_basename(path)) ||
-                dbt_path_is_installed(loader, path))
-                continue;
-            StrVec adapters =
-                required_adapters(loader->arena, text_of(loader, loader->input->files, path));
-            if (adapters.len) {
-                *origin = path;
-                return adapters;
-            }
+/* The `dialect = name` of the SQLFluff linter. */
+static StrVec search_linter(Loader *loader, Str folder, Str *origin) {
+    StrVec adapters = {0};
+    Str path = path_join(loader->arena, folder, STR(".sqlfluff"));
+    for (Str text = text_of(loader, loader->input->files, path); text.len && !adapters.len;) {
+        Str line = str_take_until(&text, '\n');
+        if (!str_is(str_trim(str_take_until(&line, '=')), "dialect"))
+            continue;
+        line = str_is(str_trim(line), "sparksql") ? STR("spark") : str_trim(line);
+        if (dialect_find(line)) {
+            *origin = path;
+            vec_push(loader->arena, &adapters, line);
         }
     }
-    return (StrVec){0};
+    return adapters;
 }
 
 StrVec dbt_adapters_in_use(Loader *loader, const StrVec *paths, Str *origin) {
@@ -119,10 +137,21 @@ StrVec dbt_adapters_in_use(Loader *loader, const StrVec *paths, Str *origin) {
         return adapters;
     }
     /* The project's folder and those above it, then anywhere in the repository. */
+    Str linter_origin = {0};
+    StrVec linted = {0};
     for (Str folder = dbt_root(loader)->folder;; folder = path_dirname(folder)) {
-        adapters = search_requirements(loader, paths, folder, false, origin);
-        if (adapters.len || !folder.len)
+        if (!adapters.len)
+            adapters = search_requirements(loader, paths, folder, false, origin);
+        if (!linted.len)
+            linted = search_linter(loader, folder, &linter_origin);
+        if (!folder.len)
             break;
     }
-    return adapters.len ? adapters : search_requirements(loader, paths, (Str){0}, true, origin);
+    if (!adapters.len && !linted.len)
+        return search_requirements(loader, paths, (Str){0}, true, origin);
+    bool linter_decides = linted.len && adapters.len != 1 &&
+                          (!adapters.len || strvec_contains(&adapters, linted.items[0]));
+    if (linter_decides)
+        *origin = linter_origin;
+    return linter_decides ? linted : adapters;
 }

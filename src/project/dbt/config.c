@@ -80,8 +80,10 @@ static const Data *render_string(const ConfigContext *context, const Data *value
     return result ? result : value;
 }
 
-const Data *config_render(const ConfigContext *context, const Data *value, Hash *doubt,
-                          Diag *error) {
+/* With `is_entry`, a map's keys are dbt's own, and not the user's as those of `meta` are. */
+static const Data *render(const ConfigContext *context, const Data *value, bool is_entry,
+                          Hash *doubt, Diag *error) {
+    static const char *const holds_entries[] = {"", "columns", "versions", "tables", "config"};
     if (!context->engine || !has_markup(value))
         return value;
     if (value->kind == DATA_STRING)
@@ -91,15 +93,22 @@ const Data *config_render(const ConfigContext *context, const Data *value, Hash 
     const Data **items = NEW_ARRAY(out, const Data *, value->len);
     DataMapBuilder map = {out};
     for (size_t i = 0; i < value->len; i++) {
+        Str key = data_key_at(value, i);
+        bool nests = is_entry && str_is_among(key, holds_entries, COUNTOF(holds_entries));
         items[i] = value->items[i];
-        if (!is_rendered_later(data_key_at(value, i)))
-            items[i] = config_render(context, items[i], doubt, error);
+        if (!is_entry || !is_rendered_later(key))
+            items[i] = render(context, items[i], nests, doubt, error);
         if (value->kind == DATA_MAP)
             data_map_set_key(&map, value->keys[i], items[i]);
     }
     if (value->kind == DATA_MAP)
         return data_map_finish(&map, value->line);
     return data_list(out, &(DataVec){items, value->len, value->len}, value->line);
+}
+
+const Data *config_render(const ConfigContext *context, const Data *value, Hash *doubt,
+                          Diag *error) {
+    return render(context, value, true, doubt, error);
 }
 
 static void append_items(Arena *out, DataVec *items, const Data *value) {
@@ -158,7 +167,7 @@ Config config_layer(const ConfigContext *context, const Data *settings) {
         if (str_is(key, "pre-hook") || str_is(key, "post-hook"))
             value = usual_hooks(out, value);
         else if (!is_rendered_later(key))
-            value = config_render(context, value, &doubt, &error);
+            value = render(context, value, false, &doubt, &error);
         data_map_set(&values, key, value);
         if (!hash_eq(doubt, (Hash){0}))
             data_map_set(&doubts, key,

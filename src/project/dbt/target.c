@@ -180,7 +180,7 @@ static void choose_adapter(Search *search) {
     StrVec used = dbt_adapters_in_use(loader, all_paths(search), &origin);
     StrVec agreed = in_both(search->scratch, &offered, &used);
     if (agreed.len)
-        choose_among(search, &agreed, origin);
+        choose_among(search, &agreed, agreed.len < offered.len ? origin : profiles);
     else if (has_named_offer(search) || (offered.len && !used.len))
         choose_among(search, &offered, profiles);
     else
