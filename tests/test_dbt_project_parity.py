@@ -32,13 +32,15 @@ DERIVED_CONFIG = {
 LIST_SELECTIONS = """
 import json, sys
 from dbt.cli.main import dbtRunner
-from dbt.graph import NodeSelector, parse_difference
+from dbt.graph import NodeSelector, SelectionCriteria
 from dbt.compilation import Linker
 manifest = dbtRunner().invoke(["parse", "--quiet"]).result
 selector = NodeSelector(Linker().get_graph(manifest), manifest)
 selections = {}
 for text in json.load(sys.stdin):
-    selections[text] = sorted(selector.select_nodes(parse_difference([text], None))[0])
+    terms = [SelectionCriteria.from_single_spec(term) for term in text.split(",")]
+    picked = [selector.select_included(selector.graph.nodes(), term) for term in terms]
+    selections[text] = sorted(set.intersection(*picked))
 json.dump(selections, open("selections.json", "w"))
 """
 

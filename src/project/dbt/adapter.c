@@ -16,9 +16,11 @@ static const struct {
 
 /* Files that name Python distributions. What people write comes before what tools derive. */
 static const char *const requirement_files[] = {
-    "*requirements*.txt", "*requirements*.in", "requirements/*", "pyproject.toml", "Pipfile",
-    "setup.py", "environment.y*ml", "uv.lock", "poetry.lock", "Pipfile.lock", "pdm.lock",
-    "Dockerfile*", ".github/workflows/*",
+    "*requirements*.txt",  "*requirements*.in", "requirements/*",
+    "pyproject.toml",      "Pipfile",           "setup.py",
+    "environment.y*ml",    "uv.lock",           "poetry.lock",
+    "Pipfile.lock",        "pdm.lock",          "Dockerfile*",
+    ".github/workflows/*",
 };
 
 static Str text_of(Loader *loader, FileTree *files, Str path) {
@@ -96,7 +98,8 @@ static StrVec search_requirements(Loader *loader, const StrVec *paths, Str folde
         for (size_t i = 0; i < paths->len; i++) {
             Str path = paths->items[i];
             if (!path_is_within(folder, path) ||
-                !path_matches_glob(glob, str_slice(path, folder.len + (folder.len > 0), path.len)) ||
+                !path_matches_glob(glob,
+                                   str_slice(path, folder.len + (folder.len > 0), path.len)) ||
                 dbt_path_is_installed(loader, path))
                 continue;
             size_t before = adapters.len;

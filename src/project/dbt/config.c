@@ -261,6 +261,42 @@ Config config_apply(Arena *out, Config under, Config over) {
     return under;
 }
 
+Config config_restore_unset(Arena *out, Config config, Config inherited) {
+    static const char *const keys[] = {
+        "unique_key",
+        "incremental_strategy",
+        "on_schema_change",
+        "full_refresh",
+        "event_time",
+        "begin",
+        "batch_size",
+        "lookback",
+        "strategy",
+        "updated_at",
+        "check_cols",
+        "hard_deletes",
+        "dbt_valid_to_current",
+        "quote_columns",
+        "where",
+        "limit",
+        "store_failures",
+    };
+    DataMapBuilder values = {out};
+    DataMapBuilder doubts = {out};
+    for (size_t i = 0; i < data_len(inherited.values); i++) {
+        Str key = data_key_at(inherited.values, i);
+        if (data_find(config.values, key) || !str_is_among(key, keys, COUNTOF(keys)))
+            continue;
+        data_map_set(&values, key, inherited.values->items[i]);
+        if (data_find(inherited.doubts, key))
+            data_map_set(&doubts, key, data_find(inherited.doubts, key));
+    }
+    if (!values.keys.len)
+        return config;
+    Config restored = {data_map_finish(&values, 0), data_map_finish(&doubts, 0)};
+    return config_apply(out, config, restored);
+}
+
 void config_add_doubt(Arena *out, Config *config, const char *key, Hash doubt) {
     if (hash_eq(doubt, (Hash){0}))
         return;

@@ -36,6 +36,9 @@ const Data *config_render(const ConfigContext *context, const Data *value, Hash 
 Config config_layer(const ConfigContext *context, const Data *settings);
 /* `over` on top of `under`, each key by its own rule: tags and hooks add up, `meta` is updated. */
 Config config_apply(Arena *out, Config under, Config over);
+/* dbt lets a resource's own config change some settings but not unset them. This gives those back
+ * the values that they have in `inherited`. */
+Config config_restore_unset(Arena *out, Config config, Config inherited);
 /* Records that `key` has other values under other answers, which `doubt` stands for. */
 void config_add_doubt(Arena *out, Config *config, const char *key, Hash doubt);
 /* The values and the doubts in one map, as Resource.config has them. */

@@ -199,7 +199,8 @@ static inline const DbtPackage *dbt_root(const Loader *loader) {
 /* Sets `loader->target`, for the root package. */
 void dbt_target_find(Loader *loader);
 /* The adapters that the repository says it uses, apart from its profiles, and the file that says
- * so: a manifest, or else Python requirements among `paths`, or the linter. Only those that have a dialect. */
+ * so: a manifest, or else Python requirements among `paths`, or the linter. Only those that have a
+ * dialect. */
 StrVec dbt_adapters_in_use(Loader *loader, const StrVec *paths, Str *origin);
 
 /* ---- packages.c ---- */

@@ -89,9 +89,12 @@ void dbt_node_fail(DbtNode *node, const Diag *problem) {
 
 Config dbt_node_config(DbtReading *reading, const DbtNode *node, const Config *own, size_t count) {
     const StrVec *fqn = &node->resource.fqn;
-    Config config = config_tree_find(reading->package->configs[node->kind], fqn);
+    Config inherited = config_tree_find(reading->package->configs[node->kind], fqn);
+    Config config = inherited;
     for (size_t i = 0; i < count; i++)
         config = config_apply(reading->out, config, own[i]);
+    if (config.values != inherited.values)
+        config = config_restore_unset(reading->out, config, inherited);
     if (reading->package->is_root)
         return config;
     return config_tree_apply(reading->out, dbt_root(reading->loader)->configs[node->kind], fqn,

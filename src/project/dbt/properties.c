@@ -52,7 +52,8 @@ Str dbt_description(DbtReading *reading, const Data *entry) {
     context.scope.find_doc = find_doc;
     context.scope.context = reading;
     Diag ignored = {0};
-    return str_trim(data_text(config_render(&context, data_get(entry, "description"), NULL, &ignored)));
+    return str_trim(
+        data_text(config_render(&context, data_get(entry, "description"), NULL, &ignored)));
 }
 
 DocumentedColumnVec dbt_columns(DbtReading *reading, const Data *entry) {
