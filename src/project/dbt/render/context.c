@@ -64,6 +64,7 @@ static bool package_member(Jinja *jinja, void *self, Str name, JinjaValue *resul
     const MacroPackage *package = self;
     const Symbol *symbol = library_symbol(run->engine, name);
     const Macro *macro = library_macro_of(symbol, package);
+    run->missed_name |= !macro;
     if (macro)
         *result = context_macro(run, macro);
     else if (package == run->engine->dbt && str_is(name, "is_incremental"))
@@ -103,8 +104,10 @@ bool context_resolve(Jinja *jinja, void *self, void *owner, Str name, JinjaValue
     Run *run = self;
     if (find_name(run, name, result))
         return true;
-    if (!run->job->undefined_is_opaque ||
-        adapter_lists("range|dict|namespace|cycler|joiner|caller", name) || !is_called(run, name))
+    if (adapter_lists("range|dict|namespace|cycler|joiner|caller", name))
+        return false;
+    run->missed_name = true;
+    if (!run->job->undefined_is_opaque || !is_called(run, name))
         return false;
     *result = opaque_macro(run, (Str){0}, name);
     return true;

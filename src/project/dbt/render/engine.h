@@ -67,8 +67,8 @@ typedef struct {
 
 /* Renders each string in `value`, at any depth, as dbt renders YAML: a lone `{{ value }}` keeps
  * its type. What has no markup is returned as it is. NULL on error.
- * Doubts take their guess; an env_var with no default is a placeholder. If there was any doubt and
- * `doubt` is not NULL, a hash of the string and the vars that it can read is added to `doubt`. */
+ * Doubts take their guess; an env_var with no default is a placeholder. If the result rests on a
+ * doubt and `doubt` is not NULL, a hash of what else it could be is added to `doubt`. */
 const Data *engine_value(const Engine *engine, const EngineScope *scope, const Data *value,
                          Worker *worker, Hash *doubt, Diag *error);
 
@@ -116,7 +116,7 @@ const EngineParse *engine_parse(const Engine *engine, const EngineNode *node, Wo
 typedef enum { ENGINE_DATABASE, ENGINE_SCHEMA, ENGINE_ALIAS } EngineNamePart;
 
 /* Calls generate_database_name, generate_schema_name or generate_alias_name with `custom`, which
- * may be NULL. `doubt` is as for engine_value, and covers the macro. */
+ * may be NULL. `doubt` is as for engine_value. */
 bool engine_name(const Engine *engine, const EngineNode *node, EngineNamePart part,
                  const Data *custom, Worker *worker, Str *name, Hash *doubt, Diag *error);
 

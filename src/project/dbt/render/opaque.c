@@ -28,8 +28,13 @@ static void add_argument(Run *run, StrVec *arguments, JinjaValue value, int dept
         !parser_read_expression(run->arena, run->engine->setup.dialect, text, &(Diag){0})) {
         Buf quoted = {run->arena};
         buf_add_char(&quoted, '\'');
-        for (size_t i = 0; i < text.len; i++)
-            buf_add_char(&quoted, strchr("'\\\n", text.ptr[i]) ? ' ' : text.ptr[i]);
+        /* Escaped as in a URL, which reads the same in every dialect. */
+        for (size_t i = 0; i < text.len; i++) {
+            if (strchr("%'\\\n", text.ptr[i]))
+                buf_printf(&quoted, "%%%02x", (unsigned)text.ptr[i]);
+            else
+                buf_add_char(&quoted, text.ptr[i]);
+        }
         buf_add_char(&quoted, '\'');
         text = buf_str(&quoted);
     }

@@ -6,36 +6,75 @@ static Job job_for(const Engine *engine, JobKind kind, Str package, Worker *work
     return (Job){kind, engine, worker, library_package(engine, package)};
 }
 
-static bool met_doubt(const Run *run, JinjaValue result) {
-    return run->decisions.len > 0 || diag_failed(&run->approximate) ||
-           jinja_doubt_in(run->jinja, result);
+/* Covers each path whose outcome is not the usual one, with all the answers that lead there. */
+static Hash hash_exceptions(const RunVec *runs, Hash usual, Hash (*outcome)(const Run *)) {
+    Hash total = {0};
+    for (size_t i = 0; i < runs->len; i++) {
+        const Run *run = runs->items[i];
+        Hash hash = outcome(run);
+        if (hash_eq(hash, usual))
+            continue;
+        for (size_t k = 0; k < run->decisions.len; k++) {
+            const Decision *decision = &run->decisions.items[k];
+            hash = hash_mix_int(hash_mix(hash, decision->doubt->hash), decision->answer);
+        }
+        total = hash_add(total, hash);
+    }
+    return total;
 }
 
-static bool take_error(const Run *run, Place place, Diag *error) {
-    Diag found = {0};
-    if (!jinja_take_error(run->jinja, &found))
-        return false;
-    found.place = place;
-    *error = diag_copy(run->job->worker->keep, &found);
-    return true;
+/* ---- Jobs that give one value ---- */
+
+static Hash hash_result(const Run *run) {
+    const JinjaDoubt *doubt = jinja_doubt_in(run->jinja, run->result);
+    if (diag_failed(&run->error))
+        return (Hash){0};
+    if (doubt)
+        return doubt->hash;
+    return hash_str(run->job->kind == JOB_NAME ? str_trim(jinja_str(run->jinja, run->result))
+                                               : jinja_repr(run->jinja, run->result));
+}
+
+/* Adds to `doubt` what else the job's result could be. NULL on an error. */
+static const Run *evaluate(Job *job, Place place, Hash *doubt, Diag *error) {
+    Run *first = run_template(job, NULL, 0, false);
+    if (diag_failed(&first->error)) {
+        first->error.place = place;
+        *error = diag_copy(job->worker->keep, &first->error);
+        return NULL;
+    }
+    if (!doubt)
+        return first;
+    RunVec runs = {0};
+    vec_push(first->arena, &runs, first);
+    bool is_exact = run_other_paths(&runs);
+    for (size_t i = 0; i < runs.len; i++)
+        is_exact &= !diag_failed(&runs.items[i]->approximate);
+    Hash usual = hash_result(first);
+    if (jinja_doubt_in(first->jinja, first->result))
+        *doubt = hash_add(*doubt, usual);
+    *doubt = hash_add(*doubt,
+                      is_exact ? hash_exceptions(&runs, usual, hash_result) : recipe_of_job(job));
+    return first;
 }
 
 /* ---- YAML ---- */
 
+static JinjaValue evaluate_string(Run *run) {
+    JinjaValue value = jinja_render_native(run->jinja, run->job->input->text, NULL);
+    return value.kind == JINJA_UNDEFINED ? jinja_guess(jinja_string(STR("")), value.doubt) : value;
+}
+
 static const Data *render_string(Job *job, const Data *string, Hash *doubt, Diag *error) {
     Arena *keep = job->worker->keep;
-    Run *run = run_new(job, NULL, 0, false);
-    JinjaValue value = jinja_render_native(run->jinja, string->text, NULL);
-    if (value.kind == JINJA_UNDEFINED)
-        value = jinja_string(STR(""));
-    Data *data = arena_copy(keep, convert_to_data(run->jinja, keep, value), sizeof *data);
-    data->line = string->line;
     Place place = job->scope->place;
-    if (take_error(run, string->line > 0 ? (Place){place.path, string->line} : place, error))
+    job->input = string;
+    const Run *run =
+        evaluate(job, string->line > 0 ? (Place){place.path, string->line} : place, doubt, error);
+    if (!run)
         return NULL;
-    if (doubt && met_doubt(run, value))
-        *doubt = hash_add(
-            *doubt, engine_recipe(job->engine, job->package->name, string->text, job->worker));
+    Data *data = arena_copy(keep, convert_to_data(run->jinja, keep, run->result), sizeof *data);
+    data->line = string->line;
     return data;
 }
 
@@ -64,6 +103,7 @@ const Data *engine_value(const Engine *engine, const EngineScope *scope, const D
                          Worker *worker, Hash *doubt, Diag *error) {
     Job job = job_for(engine, JOB_YAML, scope->package, worker);
     job.scope = scope;
+    job.evaluate = evaluate_string;
     return value ? render_data(&job, value, doubt, error) : data_null();
 }
 
@@ -91,23 +131,6 @@ static Hash hash_configs(const Run *run) {
     return hash;
 }
 
-/* Covers each other path whose config differs, with all the answers that lead there. */
-static Hash hash_other_configs(const RunVec *runs, const Run *first) {
-    Hash total = first->config_doubt, usual = hash_configs(first);
-    for (size_t i = 0; i < runs->len; i++) {
-        const Run *run = runs->items[i];
-        Hash hash = hash_configs(run);
-        if (hash_eq(hash, usual))
-            continue;
-        for (size_t k = 0; k < run->decisions.len; k++) {
-            const Decision *decision = &run->decisions.items[k];
-            hash = hash_mix_int(hash_mix(hash, decision->doubt->hash), decision->answer);
-        }
-        total = hash_add(total, hash);
-    }
-    return total;
-}
-
 static Hash hash_enabled(const Run *run) {
     const Data *enabled = NULL;
     for (size_t i = 0; i < run->configs.len; i++)
@@ -133,7 +156,15 @@ static void collect(Job *job, EngineParse *parse, struct EngineTemplate *templat
     }
     for (size_t i = 0; i < first->configs.len; i++)
         vec_push(worker->keep, &parse->configs, first->configs.items[i]);
-    parse->config_doubt = hash_other_configs(&runs, first);
+    parse->config_doubt =
+        hash_add(first->config_doubt, hash_exceptions(&runs, hash_configs(first), hash_configs));
+    /* The first render drops the calls of macros that we lack, and dbt may well have them. */
+    if (first->missed_name && first->configs.len > 0) {
+        job->undefined_is_opaque = true;
+        Hash with_calls = hash_configs(run_template(job, NULL, 0, false));
+        if (!hash_eq(with_calls, hash_configs(first)))
+            parse->config_doubt = hash_add(parse->config_doubt, with_calls);
+    }
     if (!is_complete)
         parse->config_doubt = hash_mix(parse->config_doubt, recipe_of_job(job));
     /* What is opaque has a shape of our own choosing, on which dbt's parser would not fail. */
@@ -182,6 +213,12 @@ static Str default_name(const Engine *engine, const EngineNode *node, EngineName
     return buf_str(&alias);
 }
 
+static JinjaValue evaluate_name(Run *run) {
+    JinjaValue arguments[] = {convert_from_data(run->jinja, run->job->input), nodes_model(run)};
+    JinjaValue callee = context_macro(run, run->job->naming_macro);
+    return jinja_call(run->jinja, callee, &(JinjaArgs){arguments, 2});
+}
+
 bool engine_name(const Engine *engine, const EngineNode *node, EngineNamePart part,
                  const Data *custom, Worker *worker, Str *name, Hash *doubt, Diag *error) {
     if (!engine->overrides_name[part]) {
@@ -193,16 +230,11 @@ bool engine_name(const Engine *engine, const EngineNode *node, EngineNamePart pa
                                       library_symbol(engine, macro_name));
     Job job = job_for(engine, JOB_NAME, macro->package->name, worker);
     job.node = node;
-    Run *run = run_new(&job, NULL, 0, false);
-    JinjaValue arguments[] = {convert_from_data(run->jinja, custom), nodes_model(run)};
-    JinjaValue callee = context_macro(run, macro);
-    JinjaValue result = jinja_call(run->jinja, callee, &(JinjaArgs){arguments, 2});
-    *name = str_copy(worker->keep, str_trim(convert_argument(run->jinja, result)));
-    if (take_error(run, node->place, error))
-        return false;
-    if (doubt && met_doubt(run, result)) {
-        Hash recipe = engine_macro_recipe(engine, macro->package->name, macro_name, worker);
-        *doubt = hash_add(*doubt, hash_mix(recipe, data_hash(custom)));
-    }
-    return true;
+    job.evaluate = evaluate_name;
+    job.input = custom;
+    job.naming_macro = macro;
+    const Run *run = evaluate(&job, node->place, doubt, error);
+    if (run)
+        *name = str_copy(worker->keep, str_trim(convert_argument(run->jinja, run->result)));
+    return run != NULL;
 }

@@ -332,8 +332,16 @@ Hash engine_macros_hash(const Engine *engine, const EngineParse *parse, Worker *
 
 Hash recipe_of_job(Job *job) {
     const Engine *engine = job->engine;
+    if (job->kind == JOB_NAME) {
+        Hash code = engine_macro_recipe(engine, job->package->name, job->naming_macro->code->name,
+                                        job->worker);
+        uint32_t fields = ~nodes_field_bit(STR("raw_code"));
+        return hash_mix(hash_mix(code, data_hash(job->input)), nodes_hash(job, fields, false));
+    }
     if (!job->template)
-        return engine_recipe(engine, job->package->name, job->node->text, job->worker);
+        return engine_recipe(engine, job->package->name,
+                             job->kind == JOB_YAML ? job->input->text : job->node->text,
+                             job->worker);
     const Survey *start = survey_of_template(engine, job->template, job->worker);
     Walk walk = walk_from(engine, job->package->name, start, job->worker);
     if (job->kind != JOB_RENDER)

@@ -95,7 +95,12 @@ Run *run_new(Job *job, const Decision *given, size_t count, bool masks_guesses) 
 }
 
 static Run *render(Run *run) {
-    jinja_render(run->jinja, run->job->template, NULL, &run->output, &run->error);
+    if (run->job->evaluate) {
+        run->result = run->job->evaluate(run);
+        jinja_take_error(run->jinja, &run->error);
+    } else {
+        jinja_render(run->jinja, run->job->template, NULL, &run->output, &run->error);
+    }
     return run;
 }
 

@@ -23,6 +23,8 @@ typedef enum {
     JOB_RENDER, /* the second */
 } JobKind;
 
+typedef struct Run Run;
+
 /* What all the runs of one template share. It lives in the worker's scratch arena. */
 typedef struct {
     JobKind kind;
@@ -32,6 +34,10 @@ typedef struct {
     const EngineNode *node;   /* NULL for JOB_YAML */
     const EngineScope *scope; /* JOB_YAML only */
     const JinjaTemplate *template;
+    /* JOB_YAML and JOB_NAME have no template. This gives their result from `input`. */
+    JinjaValue (*evaluate)(Run *run);
+    const Data *input;
+    const Macro *naming_macro;
 
     /* JOB_RENDER only. */
     const EngineLinks *links;
@@ -53,9 +59,9 @@ typedef struct {
 
 typedef VEC(Decision) DecisionVec;
 
-typedef struct Run {
+struct Run {
     Job *job;
-    const struct Run *forked_from;
+    const Run *forked_from;
     const Engine *engine;
     Arena *arena;
     Jinja *jinja;
@@ -64,10 +70,11 @@ typedef struct Run {
     bool is_flipped; /* some decision so far went against its guess */
 
     JinjaOutput output;
+    JinjaValue result; /* of Job.evaluate */
     Diag error, approximate;
     StrVec doubts;
     bool printed_guess, printed_unknown, reads_clock;
-    bool ran_query, called_macro, called_opaque;
+    bool ran_query, called_macro, called_opaque, missed_name;
     bool saw_open_relation, saw_partly_known_relation;
     ResourceVec introspected;
     VEC(EngineRef) refs;
@@ -77,7 +84,7 @@ typedef struct Run {
 
     /* Values that must stay the same object, because templates may change them. */
     Map globals, vars, results;
-} Run;
+};
 
 typedef VEC(Run *) RunVec;
 
@@ -89,7 +96,7 @@ static inline Run *run_of(const Jinja *jinja) {
 
 /* The first `count` questions get the answers in `given`. */
 Run *run_new(Job *job, const Decision *given, size_t count, bool masks_guesses);
-/* Renders the job's template. */
+/* Renders the job's template, or evaluates it. */
 Run *run_template(Job *job, const Decision *given, size_t count, bool masks_guesses);
 /* Adds the runs under all other answers to `runs`, which holds the first. Their guesses are
  * masked. False if there are more than PATH_LIMIT in all. */

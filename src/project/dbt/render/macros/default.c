@@ -85,6 +85,13 @@ const AdapterMacro adapter_default_macros[] = {
     {"default__make_temp_relation",
      "{{ return(base_relation.replace_path(identifier=base_relation.identifier ~ suffix)) }}"},
 
+    /* Hooks */
+    {"make_hook_config(sql, inside_transaction)",
+     "{{ tojson({'sql': sql, 'transaction': inside_transaction}) }}"},
+    {"before_begin(sql)", "{{ make_hook_config(sql, false) }}"},
+    {"in_transaction(sql)", "{{ make_hook_config(sql, true) }}"},
+    {"after_commit(sql)", "{{ make_hook_config(sql, false) }}"},
+
     /* Names */
     {"default__generate_alias_name",
      "{% if custom_alias_name %}{{ custom_alias_name | trim }}{% else %}{{ node.name }}"

@@ -1,0 +1,4 @@
+name: toolbox
+vars:
+  owner: nobody
+  size: 3

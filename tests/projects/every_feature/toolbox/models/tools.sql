@@ -1,0 +1,1 @@
+select '{{ calls_money() }} {{ owner() }} {{ var("size") }} {{ overridden() }}' as found

@@ -1,0 +1,67 @@
+"""Variants, doubts and recipes: what rendering says about the things it cannot know."""
+
+from typing import Any
+
+from support.cases import Case, each_case
+from support.programs import driver
+from support.project import Project
+
+SOURCES = """
+sources:
+  - name: app
+    tables: [{name: events}, {name: users}]
+"""
+PROFILE = "shop: {{target: dev, outputs: {{dev: {0}, prod: {0}}}}}"
+OUTPUT = "{{type: {}, database: db, path: db.duckdb, schema: main, password: hidden}}"
+ENVIRONMENT = {"REGION": "north", "SECRET": "do not print"}
+
+
+def render(project: Project, case: Case, files: dict[str, str]) -> Any:
+    """What the driver says of the model `m`."""
+    output = OUTPUT.format(case.options.get("adapter", "duckdb"))
+    project.write({"models/sources.yml": SOURCES, "profiles.yml": PROFILE.format(output), **files})
+    options = [f"{name}={value}" for name, value in case.options.items()]
+    return driver("dbt_render", project.path, *options, env=ENVIRONMENT).json["m"]
+
+
+def describe(model: Any, case: Case) -> str:
+    lines = []
+    for variant in model["variants"]:
+        label = f"[{variant['label']}] " if variant["label"] else ""
+        text = " ".join(variant["sql"].split())
+        if variant["error"]:
+            text = f"error at line {variant['line']}: {variant['error']}"
+        lines.append(label + text)
+    facts = {
+        "approximate": model["approximate"],
+        "hint": model["hint"],
+        "doubts": "; ".join(model["doubts"]),
+        "clock": "read" if model["reads_clock"] else "",
+        "refusal": "" if model["variants"][0]["error"] else model["refusal"],
+    }
+    facts |= {
+        name: ", ".join(model[name]) for name in ("parents", "columns") if name in case.options
+    }
+    return "\n".join(lines + [f"{name}: {fact}" for name, fact in facts.items() if fact])
+
+
+@each_case("dbt_render/render/*.txt")
+def test_render(dbt_project: Project, case: Case) -> None:
+    files = case.files() or {"models/m.sql": case.input}
+    case.check(describe(render(dbt_project, case, files), case))
+
+
+@each_case("dbt_render/edits.txt")
+def test_edit(dbt_project: Project, case: Case) -> None:
+    """A file's name after `then` gives its text after the edit; an empty text removes it."""
+    files = case.files()
+    before = render(dbt_project, case, {k: v for k, v in files.items() if " " not in k})
+    edits = {k.removeprefix("then "): v for k, v in files.items() if " " in k}
+    dbt_project.write({name: text if text.strip() else None for name, text in edits.items()})
+    after = render(dbt_project, case, {})
+
+    for model in (before, after):
+        assert not model["problem"]
+        model["variants"] = sorted((v["label"], v["sql"].split()) for v in model["variants"])
+    differing = [part for part in ("variants", "recipe", "config") if before[part] != after[part]]
+    case.check(" and ".join(differing) or "nothing")
