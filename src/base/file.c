@@ -67,6 +67,17 @@ bool file_read(Arena *out, Str path, Str *bytes, Diag *error) {
     return done;
 }
 
+Str file_read_start(Arena *out, Str path, size_t size) {
+    char space[PATH_MAX];
+    int descriptor = open(terminate(path, space), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0)
+        return (Str){0};
+    char *memory = arena_alloc_raw(out, size);
+    ssize_t count = pread(descriptor, memory, size, 0);
+    close(descriptor);
+    return (Str){memory, count > 0 ? (size_t)count : 0};
+}
+
 bool file_write_all(int descriptor, Str bytes) {
     while (bytes.len > 0) {
         ssize_t count = write(descriptor, bytes.ptr, bytes.len);

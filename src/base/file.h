@@ -7,6 +7,8 @@ enum { FILE_SIZE_LIMIT = 256 * 1024 * 1024 };
 
 /* The bytes of a regular file of at most FILE_SIZE_LIMIT. Never waits on a pipe or a device. */
 bool file_read(Arena *out, Str path, Str *bytes, Diag *error);
+/* At most its first `size` bytes. Empty if it cannot be read. */
+Str file_read_start(Arena *out, Str path, size_t size);
 /* Sets the error for a file past the limit, and returns false. */
 bool file_too_large(Arena *out, Str path, Diag *error);
 /* Replaces the file in one step, so that no reader sees a part of it, and makes its folder if

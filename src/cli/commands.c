@@ -25,8 +25,9 @@ static const Option options[OPTION_COUNT] = {
     [OPTION_CATALOG] = {"catalog", 0, "PATH",
                         "A catalog.json with the columns of sources. Default: the one in dbt's "
                         "target folder, if any"},
-    [OPTION_TARGET_DIR] = {"target-dir", 0, "DIR",
-                           "dbt's target folder, from the project's folder"},
+    [OPTION_TARGET_DIR] =
+        {"target-dir", 0, "DIR",
+         "dbt's target folder, from the project's folder. Given this, build writes there"},
     [OPTION_FORMAT] = {"format", 0, "FORMAT", "How to print the result", "text|json"},
     [OPTION_JSON] = {"json", 0, NULL, "The same as --format json"},
     [OPTION_JSON_FILE] = {"json-file", 0, "PATH", "Also write the result there, as JSON"},
@@ -65,6 +66,14 @@ static const Command commands[] = {
         .options = READS_PROJECT | OPTION_BIT(OPTION_SELECT),
         .example = "downwind status -C warehouse --dialect bigquery",
         .run = status_command_run,
+    },
+    {
+        .name = "build",
+        .summary = "Write the project's graph, with column lineage, to downwind-out/graph.json",
+        .formats = "text|markdown|json",
+        .options = READS_PROJECT,
+        .example = "downwind build --head main",
+        .run = build_command_run,
     },
     {
         .name = "render",

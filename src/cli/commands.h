@@ -34,4 +34,5 @@ const char *commands_choices(const Command *command, OptionId option);
 
 Outcome diff_command_run(Invocation *invocation);
 Outcome status_command_run(Invocation *invocation);
+Outcome build_command_run(Invocation *invocation);
 Outcome render_command_run(Invocation *invocation);

@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "cli/workspace.h"
+#include "cli/graph_file.h"
 #include "report/status_report.h"
 
 typedef struct {
@@ -20,6 +20,9 @@ static bool add_project(Workspace *workspace, Str directory, StatusReport *repor
     const Project *project = workspace_load(workspace, directory);
     if (!project)
         return workspace_refuse(workspace, directory, &report->refusals);
+    Diag foreign = {0};
+    if (!graph_file_is_ours(workspace, directory, &foreign))
+        vec_push(invocation->arena, &workspace->warnings, foreign);
     Selection selection = {graph_new(invocation->arena, invocation->pool, project)};
     if (!workspace_select(workspace, selection.graph, &selection.resources))
         return false;

@@ -1,6 +1,6 @@
 #include "report/common.h"
 
-enum { FORMAT_VERSION = 1, CAUSES_SHOWN = 40 };
+enum { CAUSES_SHOWN = 40 };
 
 static const struct {
     const char *id, *noun;
@@ -136,7 +136,7 @@ void report_add_dialect(Document *document, const Project *project) {
 
 void report_json_begin(JsonWriter *json) {
     json_begin_object(json, NULL);
-    json_int(json, "format_version", FORMAT_VERSION);
+    json_int(json, "format_version", REPORT_FORMAT_VERSION);
 }
 
 void report_json_place(JsonWriter *json, Place place) {

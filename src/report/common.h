@@ -5,6 +5,9 @@
 #include "project/project.h"
 #include "report/document.h"
 
+/* Of every JSON document. It changes only if a field is dropped or changes its meaning. */
+enum { REPORT_FORMAT_VERSION = 1 };
+
 /* Names that a line of a report lists before it counts the rest. */
 enum { REPORT_NAMES_SHOWN = 8 };
 

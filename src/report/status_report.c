@@ -61,7 +61,8 @@ static void add_packages(Document *document, const Project *project) {
     }
 }
 
-static void add_coverage(Document *document, size_t analysed, size_t models) {
+void status_report_add_coverage(Document *document, const ProjectStatus *status) {
+    size_t analysed = status->analysed, models = status->sql_models;
     Str done = document_count(document->arena, analysed, "");
     Str total = document_count(document->arena, models, "SQL model");
     document_say(document, analysed == models ? STYLE_GOOD : STYLE_WARNING, "%.*s of %.*s",
@@ -89,7 +90,7 @@ static void add_project(Document *document, const ProjectStatus *status) {
     add_contents(document, status);
     add_packages(document, project);
     document_labelled(document, BLOCK_ITEM, STYLE_FAINT, "analysed");
-    add_coverage(document, status->analysed, status->sql_models);
+    status_report_add_coverage(document, status);
 }
 
 static ProjectStatus total_of(const StatusReport *report) {
@@ -110,7 +111,7 @@ void status_report_document(const StatusReport *report, Document *document) {
         document_add(document, STYLE_PLAIN,
                      document_count(document->arena, report->projects.len, "project"));
         document_labelled(document, BLOCK_ITEM, STYLE_FAINT, "analysed");
-        add_coverage(document, total.analysed, total.sql_models);
+        status_report_add_coverage(document, &total);
     }
     report_add_warnings(document, &report->warnings);
     report_add_refusals(document, &report->refusals);

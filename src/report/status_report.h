@@ -20,5 +20,7 @@ typedef struct {
 void status_report_add(Arena *arena, StatusReport *report, const Graph *graph,
                        const ResourceVec *resources);
 
+/* Adds "3 of 4 SQL models" to the latest block. */
+void status_report_add_coverage(Document *document, const ProjectStatus *status);
 void status_report_document(const StatusReport *report, Document *document);
 void status_report_json(const StatusReport *report, JsonWriter *json);

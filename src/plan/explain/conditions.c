@@ -96,6 +96,7 @@ static void list_filter(Lister *l, Position at, const Node *filter) {
         like.place = as_left(l, like.label);
     }
     list_rows(l, at, filter->args[ARG_INPUT]);
+    like.applied_by = filter;
     add_conjuncts(l, at, like, filter->args[ARG_PREDICATE]);
 }
 
@@ -126,6 +127,7 @@ static void list_join(Lister *l, Position at, const Node *join) {
         like.place = at.outer_join.len
                          ? as_left(l, str_concat(l->arena, at.outer_join, STR(" WHERE")))
                          : STR("WHERE");
+    like.applied_by = join;
     add_conjuncts(l, at, like, join->args[JOIN_ARG_ON]);
 
     /* An ON such as TRUE does not say what it joins. */

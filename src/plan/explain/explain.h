@@ -51,6 +51,7 @@ typedef struct {
     const Node *joined; /* a reading to name in the label; may be NULL */
     const Node *meaning;
     bool is_join;
+    const Node *applied_by; /* the filter or join, if `shown` is part of its predicate */
 } Mention;
 
 typedef VEC(Mention) MentionVec;

@@ -1,0 +1,58 @@
+#include "base/file.h"
+#include "base/path.h"
+#include "cli/commands.h"
+#include "cli/graph_file.h"
+#include "report/build_report.h"
+
+static bool build_project(Workspace *workspace, Str directory, BuildReport *report) {
+    Invocation *invocation = workspace->invocation;
+    Arena *arena = invocation->arena;
+    const Project *project = workspace_load(workspace, directory);
+    if (!project)
+        return workspace_refuse(workspace, directory, &report->status.refusals);
+    Graph *graph = graph_new(arena, invocation->pool, project);
+    const Atlas *atlas = atlas_make(arena, invocation->pool, graph);
+
+    ResourceVec enabled;
+    if (!workspace_select(workspace, graph, &enabled))
+        return false;
+    RefusalVec *all = &report->status.refusals;
+    size_t earlier = all->len;
+    status_report_add(arena, &report->status, graph, &enabled);
+    RefusalVec own = {0};
+    for (size_t i = earlier; i < all->len; i++)
+        vec_push(arena, &own, all->items[i]);
+
+    BuiltGraph built = {graph_file_path(workspace, directory),
+                        graph_json_write(arena, invocation->pool, atlas, &project->warnings, &own)};
+    vec_push(arena, &report->graphs, built);
+    return file_write(arena, built.path, built.graph.text, &invocation->error);
+}
+
+/* Checked for every project first, so that a refusal leaves every file as it was. */
+static bool may_write(Workspace *workspace) {
+    const StrVec *directories = &workspace->directories;
+    for (size_t i = 0; i < directories->len; i++)
+        if (!graph_file_is_ours(workspace, directories->items[i], &workspace->invocation->error))
+            return false;
+    Str folder = invocation_value(workspace->invocation, OPTION_TARGET_DIR);
+    return !path_escapes(path_normalise(workspace->invocation->arena, folder)) ||
+           workspace_has_one_project(workspace, "a --target-dir outside the project");
+}
+
+Outcome build_command_run(Invocation *invocation) {
+    Workspace workspace;
+    BuildReport report = {0};
+    if (!workspace_open(invocation, &workspace) || !may_write(&workspace))
+        return OUTCOME_FAILED;
+    for (size_t i = 0; i < workspace.directories.len; i++)
+        if (!build_project(&workspace, workspace.directories.items[i], &report))
+            return OUTCOME_FAILED;
+    report.status.warnings = workspace.warnings;
+
+    if (invocation_wants_json(invocation))
+        build_report_json(&report, &invocation->json);
+    if (invocation_wants_document(invocation))
+        build_report_document(&report, &invocation->document);
+    return invocation_described(invocation, report.status.refusals.len + workspace.warnings.len);
+}

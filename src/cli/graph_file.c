@@ -1,0 +1,66 @@
+#include "cli/graph_file.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "report/common.h"
+
+enum { OPENING_BYTES = 64 };
+
+static Str absolute_path(const Workspace *workspace, Str directory) {
+    const Invocation *invocation = workspace->invocation;
+    Arena *arena = invocation->arena;
+    Str given = invocation_value(invocation, OPTION_TARGET_DIR);
+    Str project = path_join(arena, file_tree_root(workspace->head.files), directory);
+    Str folder = path_join(arena, project, given.len > 0 ? given : STR("downwind-out"));
+    return path_join(arena, folder, STR("graph.json"));
+}
+
+Str graph_file_path(const Workspace *workspace, Str directory) {
+    Arena *arena = workspace->invocation->arena;
+    Str path = absolute_path(workspace, directory);
+    Str here = file_real_path(arena, (Str){0});
+    return here.len > 0 && path_is_within(here, path) ? path_relative(arena, here, path) : path;
+}
+
+/* 0 for a file that is missing or has none. */
+static int64_t format_version_of(Arena *arena, Str path) {
+    /* The file is large, and unless another tool has rewritten it the version comes first. */
+    Diag ignored = {0};
+    Str opening = file_read_start(arena, path, OPENING_BYTES);
+    if (opening.len == 0)
+        return 0;
+    Str first_member = str_concat(arena, str_take_until(&opening, ','), STR("}"));
+    const Data *version =
+        data_get(json_read(arena, path, first_member, &ignored), "format_version");
+    Str whole;
+    if (!version && file_read(arena, path, &whole, &ignored))
+        version = data_get(json_read(arena, path, whole, &ignored), "format_version");
+    return data_is(version, DATA_INT) ? version->integer : 0;
+}
+
+static bool links_out(const Workspace *workspace, Str path) {
+    Str root = file_tree_root(workspace->head.files);
+    if (!path_is_within(root, path))
+        return false; /* asked for by name */
+    Str real = {0};
+    for (; real.len == 0 && path.len > root.len; path = path_dirname(path))
+        real = file_real_path(workspace->invocation->arena, path);
+    return real.len > 0 && !path_is_within(root, real);
+}
+
+bool graph_file_is_ours(const Workspace *workspace, Str directory, Diag *why) {
+    Arena *arena = workspace->invocation->arena;
+    Place place = {graph_file_path(workspace, directory)};
+    if (links_out(workspace, absolute_path(workspace, directory))) {
+        diag_set(arena, why, place, "a symbolic link leads this file out of the repository");
+        return diag_hint(arena, why, "Remove the link, or name the real folder with --target-dir.");
+    }
+    int64_t version = format_version_of(arena, place.path);
+    if (version <= REPORT_FORMAT_VERSION)
+        return true;
+    diag_set(arena, why, place,
+             "a newer downwind wrote this file in format %lld; upgrade, as this one knows only "
+             "format %d",
+             (long long)version, REPORT_FORMAT_VERSION);
+    return diag_hint(arena, why, "To go on without upgrading, remove the file.");
+}

@@ -1,0 +1,79 @@
+/* atlas.h - a whole project in words: every relation, its columns and where each comes from.
+ *
+ * An open relation has the columns that it is known or said to have, and those that its readers
+ * name. A star passes such a name on to the relation above.
+ * Invariant: every link leads to an entry, and every column link to one of its columns.
+ * Invariant: nothing depends on the number of threads. */
+#pragma once
+
+#include "graph/graph.h"
+#include "plan/describe.h"
+
+/* How it is known that a relation has a column. The surest comes first. */
+typedef enum {
+    KNOWN_FROM_DEFINITION,
+    KNOWN_FROM_DOCUMENTATION,
+    KNOWN_FROM_READER,
+    KNOWN_FROM_GUESS, /* a reader's bare name is a column of this relation or of another */
+} KnownFrom;
+
+typedef struct {
+    uint32_t entry, column;
+} ColumnLink;
+
+typedef VEC(ColumnLink) ColumnLinkVec;
+
+typedef struct {
+    uint32_t statement; /* the first that has it */
+    Str text;
+} AtlasFormula;
+
+/* The facts about its value hold in every statement that writes it. */
+typedef struct {
+    Str name, key, type, description;
+    KnownFrom known_from;
+    VEC(AtlasFormula) formulas; /* empty if no SQL that was understood writes it */
+    bool has_source_rows;
+    PositionVec row_conditions;
+    Str row_reading;
+    bool aggregates_rows;
+    bool is_transformed; /* more than a copy of an input */
+    ColumnRefVec reads;
+    ColumnLinkVec inputs; /* `reads`, resolved */
+} AtlasColumn;
+
+typedef struct {
+    Str label; /* see Variant */
+    Place place;
+    PositionVec conditions;
+} AtlasStatement;
+
+/* A resource, or a table outside the project that one of them reads. */
+typedef struct {
+    const Resource *resource; /* NULL for the latter */
+    Str id, name, table_key;
+    bool is_listed; /* scripts are not, nor dormant resources that nothing reads */
+    bool is_open;
+    bool is_complete; /* all that defines it was understood */
+    VEC(AtlasColumn) columns;
+    Map by_key; /* its entries are in the order of `columns` */
+
+    VEC(AtlasStatement) statements;
+    StrVec conditions; /* "WHERE: orders.amount > 0" */
+    /* Positions of entries, ascending. */
+    PositionVec parents, nullable, read_before, star_reads;
+    ColumnLinkVec references; /* columns that decide its rows, or that a test checks */
+} AtlasEntry;
+
+/* The project's resources by their index, and then the tables outside it. */
+typedef struct {
+    const Project *project;
+    VEC(AtlasEntry) entries;
+} Atlas;
+
+/* Analyses the whole graph, on the pool. The result lives as long as `arena` and `pool`. */
+const Atlas *atlas_make(Arena *arena, Pool *pool, Graph *graph);
+
+static inline bool atlas_is_relation(const AtlasEntry *entry) {
+    return entry->table_key.len > 0;
+}
