@@ -61,6 +61,10 @@ static inline bool ascii_is_letter(char c) {
     return ascii_lower(c) >= 'a' && ascii_lower(c) <= 'z';
 }
 
+static inline bool ascii_is_word(char c) {
+    return ascii_is_letter(c) || ascii_is_digit(c) || c == '_';
+}
+
 bool str_eq_nocase(Str a, Str b);
 /* Orders by bytes, as memcmp does, with a prefix first. */
 int str_compare(Str a, Str b);

@@ -23,4 +23,4 @@ const Query *bind_query(Plan *plan, const Catalog *catalog, const struct AstQuer
  * updates or deletes, and its columns are the values it writes, under the target's names; see
  * statement/write.h. If an UPDATE, DELETE or MERGE reads its target twice, equal queries do not
  * show that the same reading is the one written. */
-const Query *bind_statement(Plan *plan, const Catalog *catalog, const Statement *syntax);
+const Query *bind_statement(Plan *plan, const Catalog *catalog, const Statement *statement);

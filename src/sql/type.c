@@ -106,10 +106,6 @@ typedef struct {
     Str rest;
 } Reader;
 
-static bool is_word_character(char c) {
-    return ascii_is_letter(c) || ascii_is_digit(c) || c == '_' || (unsigned char)c >= 0x80;
-}
-
 static Str take(Reader *reader, size_t count) {
     Str taken = str_slice(reader->rest, 0, count);
     reader->rest = str_trim(str_slice(reader->rest, count, reader->rest.len));
@@ -125,7 +121,7 @@ static bool accept(Reader *reader, char symbol) {
 
 static Str peek_word(const Reader *reader) {
     size_t len = 0;
-    while (len < reader->rest.len && is_word_character(reader->rest.ptr[len]))
+    while (len < reader->rest.len && ascii_is_word(reader->rest.ptr[len]))
         len++;
     return str_slice(reader->rest, 0, len);
 }

@@ -10,19 +10,20 @@ static const SchemaColumn rest = {.is_rest = true};
 typedef struct {
     Arena *out;
     Schema columns;
-    Map positions; /* from a key to 1 + its index, or to 0 once it is gone */
+    Map positions; /* from a key to its index */
 } Columns;
 
 static SchemaColumn *find(const Columns *columns, Str key) {
-    uintptr_t position = (uintptr_t)map_get(&columns->positions, key);
-    return position > 0 ? &columns->columns.items[position - 1] : NULL;
+    const size_t *index = map_get(&columns->positions, key);
+    return index ? &columns->columns.items[*index] : NULL;
 }
 
 static void add(Columns *columns, SchemaColumn column) {
     if (find(columns, column.key))
         return;
+    map_put(columns->out, &columns->positions, column.key,
+            arena_copy(columns->out, &columns->columns.len, sizeof(size_t)));
     vec_push(columns->out, &columns->columns, column);
-    map_put(columns->out, &columns->positions, column.key, (void *)(uintptr_t)columns->columns.len);
 }
 
 static void add_all(Columns *columns, const Schema *schema) {

@@ -4,16 +4,12 @@
 
 enum { LONGEST_PLACEHOLDER = 500 };
 
-static bool is_word_character(char c) {
-    return ascii_is_letter(c) || ascii_is_digit(c) || c == '_';
-}
-
 static char character_at(Str text, size_t index) {
     return (char)(index < text.len ? text.ptr[index] : '\0');
 }
 
 static size_t word_end(Str text, size_t start) {
-    while (is_word_character(character_at(text, start)))
+    while (ascii_is_word(character_at(text, start)))
         start++;
     return start;
 }
@@ -39,7 +35,7 @@ static size_t placeholder_length(Str rest, char before, bool in_string) {
     if (str_starts_with(rest, STR("%s")))
         return word_end(rest, 1) == 2 ? 2 : 0;
     bool is_variable = rest.ptr[0] == ':' && ascii_is_letter(character_at(rest, 1)) &&
-                       before != ':' && !is_word_character(before);
+                       before != ':' && !ascii_is_word(before);
     return is_variable ? word_end(rest, 1) : 0;
 }
 
@@ -48,7 +44,7 @@ static bool follows_word(Str before, const char *words) {
     while (end > 0 && ascii_is_space(before.ptr[end - 1]))
         end--;
     size_t start = end;
-    while (start > 0 && is_word_character(before.ptr[start - 1]))
+    while (start > 0 && ascii_is_word(before.ptr[start - 1]))
         start--;
     for (Str rest = str_from(words); rest.len > 0;)
         if (str_eq_nocase(str_slice(before, start, end), str_take_until(&rest, ' ')))
@@ -58,8 +54,8 @@ static bool follows_word(Str before, const char *words) {
 
 static bool stands_for_name(Str before, char after) {
     char last = character_at(before, before.len - 1);
-    return is_word_character(last) || last == '.' || last == '"' || last == '`' ||
-           is_word_character(after) || after == '.' ||
+    return ascii_is_word(last) || last == '.' || last == '"' || last == '`' ||
+           ascii_is_word(after) || after == '.' ||
            follows_word(before, "from join into update table view exists as using");
 }
 
@@ -69,7 +65,7 @@ static void add_stand_in(Buf *sql, Str placeholder, bool as_string) {
     for (size_t i = 0; i < placeholder.len; i++) {
         char c = placeholder.ptr[i];
         line_ends += c == '\n';
-        if (is_word_character(c) || (as_string && !strchr("'\\\n", c)))
+        if (ascii_is_word(c) || (as_string && !strchr("'\\\n", c)))
             buf_add_char(sql, c);
         else if (!as_string && vec_last(sql) != '_')
             buf_add_char(sql, '_');

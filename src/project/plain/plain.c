@@ -166,6 +166,12 @@ const Project *plain_load(const ReaderInput *input, Diag *error) {
     const Plain *plain = read_files(input, &paths, project);
     project->reader = plain;
 
+    if (input->options->catalog_path.len > 0)
+        vec_push(out, &project->warnings,
+                 (Diag){{input->options->catalog_path},
+                        STR("a catalog is used only for a dbt project"),
+                        STR("Declare the tables with CREATE TABLE in a .sql file.")});
+
     Relations relations = relations_gather(out, project, &plain->files);
     relations_find_feeders(out, &relations);
     DraftVec drafts = {0};
