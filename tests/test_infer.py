@@ -148,13 +148,10 @@ def test_postgres_agrees(postgres: Postgres) -> None:
             return None
         column = cursor.description[0]
         name = str(names[column.type_code])
-        if name == "numeric" and column.precision != 65535:
-            return f"numeric({column.precision},{column.scale})"
-        if name in ("bpchar", "character varying") and column.internal_size > 0:
-            return f"{name.replace('bpchar', 'char')}({column.internal_size})"
-        if not name.startswith("timestamp"):
+        is_sized = name == "numeric" and column.precision != 65535
+        if not is_sized and not re.match("timestamp|bpchar|character", name):
             return name
-        # The driver does not pass on a timestamp's precision, but a view's column has it.
+        # Slower, but only a view's column shows each size as it is before planning.
         cursor.execute(
             f"drop view if exists v; create temp view v as {query};"
             "select format_type(atttypid, atttypmod) from pg_attribute "
