@@ -152,15 +152,17 @@ static void trace_value(Tracer *t, const Node *node, const Fields *fields);
 
 /* Follows the one field that is wanted of a struct. False if that cannot be told. */
 static bool trace_field(Tracer *t, const Node *row, const Fields *fields) {
+    bool is_found = false;
     for (size_t i = 0; i < row->count; i++) {
         const Node *field = row->args[i];
         if (node_is(field, EXPR_MODIFIER, MODIFIER_NAMED) &&
             str_eq_nocase(field->head.name, fields->key)) {
             trace_value(t, field->args[0], fields->next);
-            return true;
+            is_found = true;
         }
     }
-    bool is_found = false;
+    if (is_found)
+        return true;
     for (size_t i = 0; i < row->count && !rest_is_slot(fields->key); i++) {
         const Node *field = row->args[i];
         if (node_is(field, EXPR_MODIFIER, MODIFIER_OTHER) && field->count == 1) {

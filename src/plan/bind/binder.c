@@ -34,24 +34,25 @@ void binder_suggest(Binder *b, BindProblem *problem, Str typed, const StrVec *ca
         problem->diag.hint = str_from(advice);
 }
 
-bool binder_exhausted(Binder *b, uint32_t at, const Node *newest) {
-    Diag *why = &b->limit.diag;
-    if (diag_failed(why))
-        return true;
-    if (newest && newest->depth > PLAN_MOST_DEPTH)
-        diag_set(b->arena, why, (Place){0}, "the query's plan is over the limit of %d levels",
-                 PLAN_MOST_DEPTH);
-    else if (b->depth > MOST_NESTING)
-        diag_set(b->arena, why, (Place){0}, "the query nests over the limit of %d levels",
-                 MOST_NESTING);
-    else if (arena_used(b->arena) - b->memory_at_start > (size_t)MOST_MEGABYTES << 20)
-        diag_set(b->arena, why, (Place){0}, "the query's plan is over the limit of %d MB",
-                 MOST_MEGABYTES);
-    else
-        return false;
-    why->hint = STR("Split it into several models.");
+void binder_stop(Binder *b, uint32_t at, const char *format, ...) {
+    if (diag_failed(&b->limit.diag))
+        return;
+    va_list args;
+    va_start(args, format);
+    b->limit.diag.message = str_vformat(b->arena, format, args);
+    va_end(args);
+    b->limit.diag.hint = STR("Split it into several models.");
     b->limit.at = at;
-    return true;
+}
+
+bool binder_exhausted(Binder *b, uint32_t at, const Node *newest) {
+    if (newest && newest->depth > PLAN_MOST_DEPTH)
+        binder_stop(b, at, "the query's plan is over the limit of %d levels", PLAN_MOST_DEPTH);
+    else if (b->depth > MOST_NESTING)
+        binder_stop(b, at, "the query nests over the limit of %d levels", MOST_NESTING);
+    else if (arena_used(b->arena) - b->memory_at_start > (size_t)MOST_MEGABYTES << 20)
+        binder_stop(b, at, "the query's plan is over the limit of %d MB", MOST_MEGABYTES);
+    return diag_failed(&b->limit.diag);
 }
 
 static TableNotes *notes_of(Binder *b, const Table *table) {
@@ -132,7 +133,7 @@ const Query *bind_query(Plan *plan, const Catalog *catalog, const AstQuery *synt
     };
 
     Relation result = relation_bind_top(&b, syntax);
-    if (binder_exhausted(&b, syntax->at, result.rows)) {
+    if (binder_exhausted(&b, syntax->at, columns_list(plan, &result.columns))) {
         result = make_failed_relation(&b);
         query->problems.len = 0;
         vec_push(arena, &query->problems, b.limit);

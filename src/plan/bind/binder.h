@@ -119,7 +119,8 @@ struct Select {
 
     Scope stage; /* the scope of the clause being bound */
     size_t stage_number;
-    bool in_on, in_keys;
+    bool in_from, in_keys;
+    size_t guesses;          /* above 0 while binding an alias that an unknown column may hide */
     size_t aliases_withheld; /* how often the clause could not see an alias */
 
     const Node *ungrouped, *group, *windowed;
@@ -127,7 +128,6 @@ struct Select {
     NodeMap keys;
     NodeMap key_draws; /* from a call in a key to its EXPR_DRAW */
     NodeMap marked;    /* by grouping_mark_keys */
-    size_t first_node; /* the index of the first node made after FROM, under grouping sets */
 
     const Node *generator_row;
     NodeVec generators, unknown_calls;
@@ -141,6 +141,8 @@ BindProblem *binder_problem(Binder *b, uint32_t at, const char *format, ...) PRI
 /* Suggests the candidate nearest to `typed`, or else gives the advice. */
 void binder_suggest(Binder *b, BindProblem *problem, Str typed, const StrVec *candidates,
                     const char *advice);
+/* Gives up at a limit. The query is left with this one problem. */
+void binder_stop(Binder *b, uint32_t at, const char *format, ...) PRINTF_LIKE(3, 4);
 /* Whether binding has stopped at a limit. `newest`, which may be NULL, is checked for depth. */
 bool binder_exhausted(Binder *b, uint32_t at, const Node *newest);
 void binder_note_table(Binder *b, const Table *table, const Node *row);
@@ -209,6 +211,10 @@ const Node *name_missing(Binder *b, AstName name, const Columns *columns, Str ow
 
 const Node *expr_bind(Binder *b, const Scope *scope, const AstExpr *expr);
 void expr_bind_all(Binder *b, const Scope *scope, const AstExprVec *exprs, NodeVec *values);
+static inline bool expr_is_string(const AstExpr *expr) {
+    return expr->kind == AST_LITERAL && expr->literal == AST_STRING;
+}
+
 /* The ITEM_ flags of an expression, which may be NULL. */
 unsigned expr_survey(Binder *b, const AstExpr *expr);
 unsigned expr_survey_window(Binder *b, const AstWindow *window);
@@ -237,6 +243,7 @@ const Node *window_bind_partitioning(Binder *b, const Scope *scope, const AstWin
                                      const Node *call);
 
 const Node *field_of(Binder *b, const Node *value, Str key);
+const Node *field_named(Binder *b, const Node *value, AstName name);
 /* The element of an array that a generator's row stands for. */
 const Node *field_element(Binder *b, const Node *row, const Node *array);
 /* Adds a column for each field of a value, or a rest if they are unknown. Returns false, having
@@ -281,6 +288,8 @@ Relation opaque_bind_relation(Binder *b, const Scope *scope, const AstOpaque *op
 Relation select_bind(Binder *b, const Scope *scope, const AstQuery *query, bool is_top);
 /* Starts the next clause, over these rows. */
 Scope *select_begin_stage(Select *select, const Node *rows, AliasRule aliases);
+/* For a condition or an argument inside FROM: adds the aliases, where the dialect does. */
+Scope select_scope_in_from(Binder *b, Scope scope);
 /* Joins the calls that return rows, so far, to `rows`. */
 const Node *select_join_generators(Binder *b, Select *select, const Node *rows);
 

@@ -2,6 +2,7 @@
 #include "base/buf.h"
 #include "plan/bind/binder.h"
 #include "plan/bind/shape.h"
+#include "sql/parser.h"
 
 typedef struct {
     Str name;
@@ -62,6 +63,17 @@ bool call_is_aggregate(Binder *b, const AstExpr *expr) {
 
 /* ---- Arguments ---- */
 
+/* In `f(t.*)`, a row that found no match may be NULL instead of a row of NULLs. */
+static void add_presence(Binder *b, const Scope *scope, const AstExpr *arg, NodeVec *values) {
+    const AstNameVec *path = arg->kind == AST_STAR && arg->star ? &arg->star->qualifier : NULL;
+    const Scope *owner;
+    const Range *range =
+        path && path->len ? name_find_range(b, scope, path->items, path->len, &owner) : NULL;
+    if (range && range->optional_in.len && binder_has(b, RULE_WHOLE_ROWS))
+        vec_push(b->arena, values,
+                 make_modifier(b, STR("if joined"), make_list(b, &range->optional_in)));
+}
+
 static void bind_argument(Binder *b, const Scope *scope, const AstExpr *arg, bool names_fields,
                           NodeVec *values) {
     bool is_unpacked = binder_has(b, RULE_COLUMN_PATTERNS) && call_is_named(arg, "unpack") &&
@@ -70,6 +82,7 @@ static void bind_argument(Binder *b, const Scope *scope, const AstExpr *arg, boo
         Columns columns = {0};
         star_expand(b, scope, is_unpacked ? arg->args.items[0] : arg, &columns, false);
         make_fields(b, &columns, values);
+        add_presence(b, scope, arg, values);
         return;
     }
     const Node *value = expr_bind(b, scope, arg);
@@ -124,8 +137,7 @@ static const Node *bind_keyword(Binder *b, const Scope *scope, const AstExpr *ar
 
 /* A date part in quotes means the same as a bare one, where the function takes both. */
 static const Node *bind_quoted_keyword(Binder *b, const AstExpr *arg) {
-    bool is_text =
-        arg->kind == AST_WORD || (arg->kind == AST_LITERAL && arg->literal == AST_STRING);
+    bool is_text = arg->kind == AST_WORD || expr_is_string(arg);
     Str part = is_text ? date_part_find(b->dialect, arg->text) : (Str){0};
     return part.len ? node_keyword(b->plan, part) : NULL;
 }
@@ -253,7 +265,7 @@ static const Node *draw_once(Binder *b, const Scope *scope, const Node *value, b
     *is_key = draw != NULL;
     if (!draw)
         draw = make_draw(b, scope, value);
-    if (select && select->in_keys)
+    if (select && select->in_keys && !select->guesses)
         nodemap_put(b->arena, &select->key_draws, value, draw);
     return draw;
 }
@@ -348,13 +360,26 @@ static const Node *bind_scalar(Binder *b, const Scope *scope, const AstExpr *exp
     const Node *key = scope->select->in_keys ? NULL : nodemap_get(&scope->select->key_draws, call);
     if (key)
         return key;
-    return scope->sets == SETS_NONE ? call : generate(b, scope->select, call);
+    if (scope->sets != SETS_NONE)
+        return generate(b, scope->select, call);
+    /* The item is bound again with the select list. */
+    scope->select->aliases_withheld +=
+        scope->select->guesses > 0 || scope->select->stage.sets == SETS_NONE;
+    return call;
 }
 
 const Node *call_bind(Binder *b, const Scope *scope, const AstExpr *expr) {
     const AstCall *call = expr->call;
     if (call->over)
         return window_bind(b, scope, expr);
+    AstNameVec path = {0};
+    if (binder_has(b, RULE_IDENTIFIER_CALLS) && call_is_named(expr, "identifier") &&
+        expr->args.len == 1 && expr_is_string(expr->args.items[0]) &&
+        parser_read_table_name(b->arena, b->dialect, expr->args.items[0]->text, &path)) {
+        for (size_t i = 0; i < path.len; i++)
+            path.items[i].at = expr->at;
+        return name_bind(b, scope, path.items, path.len, NULL);
+    }
     if (call->bare && scope->from && binder_has(b, RULE_HIDDEN_BARE_CALLS) &&
         columns_find(&scope->from->columns, binder_key(b, call->name.items[0]), NULL))
         return name_bind(b, scope, call->name.items, 1, NULL);

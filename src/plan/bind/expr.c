@@ -41,6 +41,8 @@ unsigned expr_survey(Binder *b, const AstExpr *expr) {
         has |= ITEM_AGGREGATE;
     } else if (binder_has(b, RULE_COLUMN_PATTERNS) && call_is_named(expr, "columns")) {
         has |= ITEM_COLUMNS_CALL;
+    } else if (call_is_named(expr, "unpack")) {
+        has &= ~(unsigned)ITEM_COLUMNS_CALL;
     }
     return has;
 }
@@ -370,7 +372,7 @@ static const Node *bind_field(Binder *b, const Scope *scope, const AstExpr *expr
         range = name_find_range(b, scope, base->path.items, base->path.len, &owner);
     if (range)
         return column_by_number(b, scope, owner, &range->columns, expr, number);
-    return field_of(b, expr_bind(b, scope, base), binder_key(b, expr->path.items[0]));
+    return field_named(b, expr_bind(b, scope, base), expr->path.items[0]);
 }
 
 /* A star that is neither a select item nor an argument, as in `(t.*)`. */

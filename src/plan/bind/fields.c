@@ -80,6 +80,16 @@ static Origin find_origin(Binder *b, const Node *value, size_t *steps) {
     return (Origin){.is_scalar = is_scalar_family(infer_family(b->plan, value))};
 }
 
+const Node *field_named(Binder *b, const Node *value, AstName name) {
+    Str key = binder_key(b, name);
+    if (binder_has(b, RULE_JSON_FIELDS) && !str_eq(key, name.text)) {
+        Origin origin = find_origin(b, value, &(size_t){0});
+        if (!origin.type && !origin.constructor)
+            key = name.text;
+    }
+    return field_of(b, value, key);
+}
+
 static void add_field(Binder *b, const Node *value, Str name, Columns *columns) {
     Str key =
         dialect_column_key(b->arena, b->dialect, name, b->dialect->column_case != CASE_FOLDS_UPPER);

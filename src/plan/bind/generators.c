@@ -264,6 +264,8 @@ From generator_bind_array(Binder *b, const AstFrom *syntax, const Node *array) {
 From generator_bind_function(Binder *b, const Scope *lateral, const AstFrom *syntax) {
     Scope scope = from_scope(lateral, NULL);
     scope.rows = lateral->rows;
+    if (lateral->from && !lateral->select && b->rules->in_from != ALIAS_NEVER)
+        scope = select_scope_in_from(b, *lateral);
     const AstExpr *function = syntax->function;
     if (binder_has(b, RULE_VALUE_TABLES) && call_is_named(function, "unnest") &&
         function->args.len == 1)

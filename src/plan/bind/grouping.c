@@ -164,7 +164,6 @@ void grouping_prepare(Binder *b, Select *select) {
     Separation separation = {b};
     from_each_column(&select->from, note_owner, &separation);
     from_each_column(&select->from, separate, &separation);
-    select->first_node = plan_size(b->plan);
 }
 
 typedef struct {
@@ -180,7 +179,7 @@ static const Node *mark_key(void *context, const Node *node) {
         return NODE(marking->b->plan, EXPR_GROUP_KEY, 0, node, select->group);
     bool sees_members =
         (kind == EXPR_AGGREGATE || kind == EXPR_GROUP_KEY) && node->args[ARG_SEEN] == select->group;
-    bool is_closed = node->index < select->first_node || node == select->group ||
+    bool is_closed = (node_is_rows(node) && node->index <= select->group->index) ||
                      kind == REL_INSTANCE || kind == EXPR_VIA;
     return sees_members || is_closed ? node : NULL;
 }

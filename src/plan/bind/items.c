@@ -2,6 +2,8 @@
  * order of evaluation, so an item is bound when it is first needed. */
 #include "plan/bind/binder.h"
 
+enum { MOST_COLUMNS = 100000 };
+
 static bool is_one_column(const Binder *b, const Item *item) {
     return !(item->has & ITEM_COLUMNS_CALL) && !star_is_expandable(b, item->syntax->expr);
 }
@@ -69,6 +71,8 @@ void item_expand_all(Binder *b, Select *select) {
         Item *item = &select->written[i];
         const AstExpr *expr = item->syntax->expr;
         const AstExpr *call = item->has & ITEM_COLUMNS_CALL ? expr_find_columns_call(expr) : NULL;
+        if (select->outputs.len > MOST_COLUMNS)
+            binder_stop(b, expr->at, "a select list is over the limit of %d columns", MOST_COLUMNS);
         if (binder_exhausted(b, expr->at, NULL))
             return;
         if (call) {
@@ -138,13 +142,19 @@ const Node *item_value(Binder *b, const Scope *scope, Item *item) {
     Scope own = select->stage;
     own.aliases = b->rules->in_select;
     own.item = item;
+    /* An alias that may not be meant here says nothing of whether the item returns rows. */
+    bool may_generate_later = select->guesses && binder_has(b, RULE_SELECT_SETS);
+    if (may_generate_later)
+        own.sets = SETS_NONE;
     size_t withheld = select->aliases_withheld;
     size_t reads = b->reads;
     b->depth++;
     const Node *value = bind_formula(b, &own, item);
     b->depth--;
     item->reads_columns = b->reads != reads || item->each;
-    if (select->aliases_withheld == withheld && !select->in_on) {
+    if (may_generate_later && (value->holds & HOLDS_DRAW))
+        select->aliases_withheld++;
+    if (select->aliases_withheld == withheld && !select->in_from) {
         item->column.value = value;
     } else {
         item->trial = value;

@@ -193,17 +193,8 @@ static From concatenate(Binder *b, const From *left, const From *right) {
 
 static const Node *bind_condition(Binder *b, const Scope *scope, const From *both,
                                   const AstExpr *condition) {
-    Scope on = from_scope(scope, both);
-    Select *select = b->selecting;
-    if (!select || b->rules->in_on == ALIAS_NEVER)
-        return expr_bind(b, &on, condition);
-    on.select = select;
-    select->stage = on;
-    select->in_on = true;
-    const Node *predicate =
-        expr_bind(b, select_begin_stage(select, both->rows, b->rules->in_on), condition);
-    select->in_on = false;
-    return predicate;
+    Scope on = select_scope_in_from(b, from_scope(scope, both));
+    return expr_bind(b, &on, condition);
 }
 
 static const Node *conjunction(Binder *b, const AstJoin *join, const NodeVec *conjuncts) {

@@ -270,7 +270,9 @@ static AliasRule precedence(const Scope *level, const Node *column) {
 /* Weighs an alias against what an open relation may have under the same name. */
 static void offer_guess_and_alias(Binder *b, Search *search, const Scope *level, const Node *guess,
                                   Item *item) {
+    level->select->guesses++;
     const Node *alias = item_try(b, level, item);
+    level->select->guesses--;
     if (alias && is_alternative(alias, guess)) {
         offer(b, search, level, alias, true);
     } else if (!alias || !item->syntax->alias.text.len) {
@@ -373,7 +375,7 @@ static void search_bare(Binder *b, Search *search) {
 
 static const Node *fields_of(Binder *b, const Node *value, const AstName *parts, size_t count) {
     for (size_t i = 0; value && i < count; i++)
-        value = field_of(b, value, binder_key(b, parts[i]));
+        value = field_named(b, value, parts[i]);
     return value;
 }
 
@@ -396,11 +398,10 @@ static void search_range(Binder *b, Search *search, const Scope *level, const Ra
         offer_column(b, search, level, known);
         return;
     }
-    const Node *value = columns_guess(b->plan, &range->columns, search->key);
+    const Node *value = range->element ? field_named(b, range->element, search->name)
+                                       : columns_guess(b->plan, &range->columns, search->key);
     if (!value)
         value = pseudo_column(b, range, search->key);
-    if (!value && range->element)
-        value = field_of(b, range->element, search->key);
     if (value)
         offer(b, search, level, value, false);
 }
@@ -430,7 +431,7 @@ static const Node *find_in_range(Binder *b, Search *search, const AstName *parts
             if (!search->is_settled && length == 1 && !binder_has(b, RULE_RANGES_FIRST))
                 rival = struct_column(b, level, parts[0]);
             if (rival)
-                offer(b, search, level, field_of(b, rival->value, search->key), true);
+                offer(b, search, level, field_named(b, rival->value, search->name), true);
             return fields_of(b, conclude(b, search), parts + length + 1, count - length - 1);
         }
         if (level->outer && struct_column(b, level, parts[0]))

@@ -18,11 +18,21 @@ const Node *relation_order_key(Binder *b, const Scope *scope, const AstExpr *exp
     /* After a set operation, which has no tables, a qualifier names one of a branch. */
     if (expr->kind != AST_NAME || (expr->path.len > 1 && scope->select))
         return expr_bind(b, scope, expr);
-    const Column *output = columns_find(outputs, binder_key(b, vec_last(&expr->path)), NULL);
-    if (!output || (expr->path.len > 1 && name_find(b, scope, expr->path.items, 1, true, NULL)))
+    Str key = binder_key(b, vec_last(&expr->path));
+    const Column *output = columns_find(outputs, key, NULL);
+    if (expr->path.len > 1 && name_find(b, scope, expr->path.items, 1, true, NULL))
         return expr_bind(b, scope, expr);
-    binder_note_named(b, output->value);
-    return output->value;
+    if (output) {
+        binder_note_named(b, output->value);
+        return output->value;
+    }
+    const Node *guess = columns_guess(b->plan, outputs, key);
+    if (guess && !scope->select) {
+        binder_note_named(b, guess);
+        return guess;
+    }
+    const Node *input = expr_bind(b, scope, expr);
+    return guess && guess != input ? NODE(b->plan, EXPR_FIRST_OF, 0, guess, input) : input;
 }
 
 NodeVec relation_order(Binder *b, const Scope *scope, const AstOrderVec *order,

@@ -6,7 +6,7 @@ static const BindRules all_rules[] = {
     {
         .dialect = IN_SNOWFLAKE,
         .in_select = ALIAS_AFTER_COLUMNS,
-        .in_on = ALIAS_AFTER_COLUMNS,
+        .in_from = ALIAS_AFTER_COLUMNS,
         .in_where = ALIAS_AFTER_COLUMNS,
         .in_having = ALIAS_AFTER_KEYS,
         .in_qualify = ALIAS_AFTER_COLUMNS,

@@ -19,7 +19,7 @@ typedef enum { NULLS_LARGEST, NULLS_SMALLEST, NULLS_ALWAYS_LAST } NullOrder;
 
 typedef struct {
     unsigned dialect;
-    AliasRule in_select, in_on, in_where, in_having, in_qualify;
+    AliasRule in_select, in_from, in_where, in_having, in_qualify;
     AliasRule as_group_key, in_group_key; /* the whole key, and a part of one */
     AliasRule in_order_key;               /* a whole key is always an output column first */
     Unnamed unnamed;
@@ -39,6 +39,8 @@ bool bind_word_in(Str word, const char *list);
 enum {
     /* `s.a` may be a field of the column s. */
     RULE_DOTTED_FIELDS = IN_BIGQUERY | IN_REDSHIFT | IN_DUCKDB | IN_DATABRICKS | IN_TRINO,
+    /* It may also be a key of JSON, in which case matters. */
+    RULE_JSON_FIELDS = IN_BIGQUERY | IN_DUCKDB | IN_REDSHIFT,
     /* A table's alias alone is its whole row. */
     RULE_WHOLE_ROWS = IN_BIGQUERY | IN_POSTGRES | IN_DUCKDB,
     /* That alias hides a column of the same name. */
@@ -81,6 +83,8 @@ enum {
     RULE_FIELDWISE_NULL_TESTS = IN_POSTGRES,
     /* GROUP BY ALL leaves constants out. */
     RULE_NO_CONSTANT_KEYS = IN_BIGQUERY | IN_DUCKDB,
+    /* identifier('a') is the column a. */
+    RULE_IDENTIFIER_CALLS = IN_SNOWFLAKE | IN_DATABRICKS,
     /* `$1` is a column, and `s.nextval` draws from a sequence. */
     RULE_DOLLAR_COLUMNS = IN_SNOWFLAKE,
     RULE_NEXTVAL = IN_SNOWFLAKE,

@@ -11,6 +11,15 @@ Scope *select_begin_stage(Select *select, const Node *rows, AliasRule aliases) {
     return stage;
 }
 
+Scope select_scope_in_from(Binder *b, Scope scope) {
+    Select *select = b->selecting;
+    if (!select || b->rules->in_from == ALIAS_NEVER)
+        return scope;
+    select->stage = scope;
+    select->stage.select = select;
+    return *select_begin_stage(select, scope.rows, b->rules->in_from);
+}
+
 const Node *select_join_generators(Binder *b, Select *select, const Node *rows) {
     if (select->generators.len == 0)
         return rows;
@@ -31,8 +40,10 @@ static const Node *bind_source(Binder *b, const Scope *scope, Select *select) {
     const AstSelect *syntax = select->syntax;
     Select *enclosing = b->selecting;
     b->selecting = select;
+    select->in_from = true;
     select->from =
         syntax->from ? from_bind(b, scope, scope, syntax->from) : (From){.rows = make_one_row(b)};
+    select->in_from = false;
     b->selecting = enclosing;
     select->stage = from_scope(scope, &select->from);
     select->stage.select = select;
@@ -44,6 +55,7 @@ static const Node *bind_source(Binder *b, const Scope *scope, Select *select) {
         if (str_is(clause->label, "connect by"))
             select->level = make_output(b, select->from.rows->args[0], STR("level"), NULL, 0);
     }
+    select->bare_reads = 0;
     grouping_prepare(b, select);
     select_begin_stage(select, select->from.rows, ALIAS_NEVER);
     item_expand_all(b, select);

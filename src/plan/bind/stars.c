@@ -56,10 +56,6 @@ static Str like_to_regex(Binder *b, Str like) {
     return buf_str(&regex);
 }
 
-static bool is_string(const AstExpr *expr) {
-    return expr->kind == AST_LITERAL && expr->literal == AST_STRING;
-}
-
 /* Which of the columns are kept is not known, so they become one rest. */
 static Columns choose_unknown(Binder *b, const Columns *all, const Node *chooser) {
     const Node *rest = MAKE_CALL(b, "chosen column", node_keyword(b->plan, STR("*")), chooser,
@@ -94,7 +90,7 @@ static Columns choose_matching(Binder *b, const Columns *all, Str regex, uint32_
 
 Str star_column_alias(Binder *b, const AstExpr *columns_call, Str alias, Str name) {
     NameMatch match = {0};
-    if (columns_call->args.len == 1 && is_string(columns_call->args.items[0]))
+    if (columns_call->args.len == 1 && expr_is_string(columns_call->args.items[0]))
         match = match_name(columns_call->args.items[0]->text, 0, name);
     match.groups[0] = name;
     Buf result = {b->arena};
@@ -283,7 +279,7 @@ static Columns expand_star(Binder *b, const Scope *scope, const AstExpr *expr, b
     const AstStar *star = expr->star;
     if (!star)
         return columns;
-    if (star->ilike && is_string(star->ilike))
+    if (star->ilike && expr_is_string(star->ilike))
         columns = choose_matching(b, &columns, like_to_regex(b, star->ilike->text), PCRE2_CASELESS,
                                   false);
     else if (star->ilike)
@@ -309,7 +305,7 @@ static Columns expand_filtered_star(Binder *b, const Scope *scope, const AstExpr
     Columns all = expand_star(b, scope, expr->args.items[0], false);
     const AstExpr *pattern = expr->args.items[1];
     bool ignores_case = str_is(expr->text, "ilike");
-    if (is_string(pattern) && (ignores_case || str_is(expr->text, "like")))
+    if (expr_is_string(pattern) && (ignores_case || str_is(expr->text, "like")))
         return choose_matching(b, &all, like_to_regex(b, pattern->text),
                                ignores_case ? PCRE2_CASELESS : 0, negated);
     Str words = str_concat(b->arena, negated ? STR("not ") : STR(""), expr->text);
@@ -320,7 +316,7 @@ static bool is_list_of_strings(const AstExpr *expr) {
     if (expr->kind != AST_OPERATOR || !str_is(expr->text, "array"))
         return false;
     for (size_t i = 0; i < expr->args.len; i++)
-        if (!is_string(expr->args.items[i]))
+        if (!expr_is_string(expr->args.items[i]))
             return false;
     return true;
 }
@@ -347,7 +343,7 @@ static Columns expand_columns_call(Binder *b, const Scope *scope, const AstExpr 
         return columns;
     }
     columns = all_columns(b, scope, call->at);
-    if (chooser && is_string(chooser))
+    if (chooser && expr_is_string(chooser))
         return choose_matching(b, &columns, chooser->text, 0, false);
     if (chooser && is_list_of_strings(chooser))
         return choose_listed(b, &columns, chooser);
