@@ -93,6 +93,16 @@ static bool same_parents(const Revisions *revisions, const Resource *base, const
     return same;
 }
 
+static bool is_redefined(const Revisions *revisions, const Pair *pair) {
+    if (pair_is_relation(pair))
+        return pair->verdict.own_change;
+    /* Losing a parent is no edit to it, and is reported as broken. */
+    if (pair->verdict.broken.len > 0 && !pair_is_edited(pair))
+        return false;
+    return rebuild_check_differs(pair) ||
+           !same_parents(revisions, pair->sides[SIDE_BASE], pair->sides[SIDE_HEAD]);
+}
+
 static void gather_definition(Gathering *gathering, const Pair *pair) {
     Arena *arena = gathering->revisions->arena;
     Diff *diff = gathering->diff;
@@ -110,9 +120,7 @@ static void gather_definition(Gathering *gathering, const Pair *pair) {
         vec_push(arena, &changes->added, head);
     else if (!head)
         vec_push(arena, &changes->removed, base);
-    else if (kind == RESOURCE_SOURCE
-                 ? pair->verdict.own_change
-                 : rebuild_check_differs(pair) || !same_parents(gathering->revisions, base, head))
+    else if (is_redefined(gathering->revisions, pair))
         vec_push(arena, &changes->modified, head);
 }
 

@@ -84,6 +84,18 @@ static bool has_exact_columns(const Decision *decision, const Contrast *contrast
            (contrast->has_query[side] && !diag_failed(&pair->renderings[side]->approximate));
 }
 
+/* What differs between two likenesses is only a likeness of what differs. */
+static void doubt_columns(ColumnDiffVec *columns) {
+    for (size_t i = 0; i < columns->len; i++) {
+        ColumnDiff *column = &columns->items[i];
+        column->semantic = SEMANTIC_INDETERMINATE;
+        if (column->change.key.len == 0) {
+            column->change.kind = COLUMN_CHANGED;
+            column->breaking = true;
+        }
+    }
+}
+
 static void compare_sql(Decision *decision) {
     Pair *pair = decision->pair;
     Contrast contrast =
@@ -105,13 +117,15 @@ static void compare_sql(Decision *decision) {
     decision->assumes_names = contrast.assumes_names && !pair->same_text;
     decision->diff.rows = contrast.rows;
     decision->diff.columns = contrast.columns;
+    if (diag_failed(&pair->renderings[SIDE_BASE]->approximate) ||
+        diag_failed(&pair->renderings[SIDE_HEAD]->approximate))
+        doubt_columns(&decision->diff.columns);
     if (pair->verdict.shape)
         contrast_schemas(decision->out, decision_schema(decision, SIDE_BASE),
                          decision_schema(decision, SIDE_HEAD), &decision->diff.columns);
     if (diag_failed(&contrast.unknown) || !pair->same_text)
         decision_refuse_analysis(decision, contrast.analyses[SIDE_HEAD]);
     decision_refuse(decision, &contrast.unknown);
-    /* What differs between two likenesses is only a likeness of what differs. */
     if (!pair->same_text || decision_has_own_change(decision))
         decision_refuse(decision, &pair->renderings[SIDE_HEAD]->approximate);
 }

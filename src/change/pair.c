@@ -104,8 +104,8 @@ bool pair_is_test(const Pair *pair) {
 }
 
 bool pair_is_edited(const Pair *pair) {
-    return !pair_has_both(pair) ||
-           !hash_eq(pair->sides[SIDE_BASE]->written, pair->sides[SIDE_HEAD]->written);
+    const Resource *base = pair->sides[SIDE_BASE], *head = pair->sides[SIDE_HEAD];
+    return !base || !head || !hash_eq(base->written, head->written) || !str_eq(base->id, head->id);
 }
 
 bool pair_is_relocated(const Pair *pair) {

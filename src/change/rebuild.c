@@ -194,9 +194,8 @@ static bool same_fqn(const Resource *base, const Resource *head) {
 
 static bool is_modified_for_dbt(Planner *planner, const Pair *pair) {
     const Resource *base = pair->sides[SIDE_BASE], *head = pair->sides[SIDE_HEAD];
-    return pair_is_edited(pair) || !str_eq(base->id, head->id) || pair_is_relocated(pair) ||
-           !same_fqn(base, head) || !hash_eq(base->source, head->source) ||
-           base->is_dormant != head->is_dormant ||
+    return pair_is_edited(pair) || pair_is_relocated(pair) || !same_fqn(base, head) ||
+           !hash_eq(base->source, head->source) || base->is_dormant != head->is_dormant ||
            settings_differ_for_dbt(planner->worker->scratch, pair);
 }
 

@@ -192,8 +192,8 @@ void relation_decide(Revisions *revisions, Pair *pair, Worker *worker) {
     verdict->own_change = decision_has_own_change(&decision) || diff->proved_with.len > 0;
     reason_choose(&decision);
 
-    bool is_notable = diff->edited || verdict->own_change || decision.refused ||
-                      diff->config.len > 0 || !str_eq(diff->base->id, diff->head->id);
+    bool is_notable =
+        diff->edited || verdict->own_change || decision.refused || diff->config.len > 0;
     if (!is_notable || (diff->head->kind == RESOURCE_SOURCE && !decision_has_own_change(&decision)))
         return;
     if (decision.refused)

@@ -211,7 +211,12 @@ Settings settings_compare(Arena *out, const Revisions *revisions, const Pair *pa
     }
     if (head->kind != RESOURCE_SOURCE)
         compare_properties(out, &settings, pair);
-    if (!hash_eq(base->hooks, head->hooks) && !diag_failed(&settings.unknown))
+    /* Another materialization or strategy runs other macros, and is already accounted for. */
+    bool is_built_otherwise =
+        !base->has_hooks && !head->has_hooks &&
+        (settings.changes_data.len > 0 || !str_eq(base->materialization, head->materialization));
+    if (!hash_eq(base->hooks, head->hooks) && !is_built_otherwise &&
+        !diag_failed(&settings.unknown))
         diag_set(out, &settings.unknown, head->place,
                  "what its hooks or its materialization run changed, and that is not analysed");
     if (base->is_dormant && !head->is_dormant)
