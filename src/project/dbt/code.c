@@ -19,7 +19,7 @@ static void apply_patch(DbtReading *reading, DbtNode *node, const DbtPatch *patc
     node->is_latest = patch->is_latest;
     vec_last(&resource->fqn) = patch->name;
     vec_push(reading->out, &resource->fqn, suffix);
-    resource->name = str_format(reading->out, "%.*s_%.*s", STR_ARG(patch->name), STR_ARG(suffix));
+    resource->name = dbt_versioned_name(reading->out, patch->name, patch->version);
     resource->id = str_format(reading->out, "model.%.*s.%.*s.%.*s", STR_ARG(resource->package),
                               STR_ARG(patch->name), STR_ARG(suffix));
 }

@@ -135,8 +135,8 @@ static void report_missing(Linker *linker, Resource *draft, const EngineRef *ref
     MissingParent missing = {ref->name, ref->is_source, {draft->place.path, ref->line}};
     if (ref->is_source)
         missing.name = dbt_qualified_name(arena, ref->package, ref->name);
-    else if (ref->version.len)
-        missing.name = str_format(arena, "%.*s_v%.*s", STR_ARG(ref->name), STR_ARG(ref->version));
+    else
+        missing.name = dbt_versioned_name(arena, ref->name, ref->version);
     for (size_t i = 0; i < draft->missing.len; i++)
         if (str_eq(draft->missing.items[i].name, missing.name))
             return;
@@ -205,8 +205,7 @@ static void add_versioned_unit_tests(Linker *linker, const DbtNode *node) {
             (data_len(include) && !lists_version(include, version)))
             continue;
         Resource versioned = node->resource;
-        versioned.id =
-            str_format(linker->arena, "%.*s_v%.*s", STR_ARG(versioned.id), STR_ARG(version));
+        versioned.id = dbt_versioned_name(linker->arena, versioned.id, version);
         Resource *draft = add_draft(linker, node, &versioned);
         if (draft)
             link_parents(linker, draft, target->resource);

@@ -226,6 +226,29 @@ static void collect(Loader *loader, const DbtFile *file, DbtNodeVec *nodes) {
         vec_push(loader->worker->scratch, nodes, yield->nodes.items[i]);
 }
 
+/* One of the files in a package's own folder. */
+static DbtFile top_file(const Loader *loader, const DbtPackage *package, Str name) {
+    return (DbtFile){.package = package,
+                     .path = path_join(loader->arena, package->folder, name),
+                     .package_path = name};
+}
+
+static void read_top_files(Loader *loader, DbtNodeVec *nodes) {
+    for (size_t i = 0; i < loader->packages.len; i++) {
+        DbtFile file = top_file(loader, loader->packages.items[i], STR(DBT_PROJECT_FILE));
+        DbtReading reading = dbt_reading(loader, &file, loader->worker);
+        dbt_hooks_read_project(&reading);
+        collect(loader, &file, nodes);
+    }
+    DbtFile file = top_file(loader, dbt_root(loader), STR("dependencies.yml"));
+    Diag reported_with_packages = {0};
+    file.yaml =
+        dbt_yaml_file(loader->arena, file.package->files, file.path, &reported_with_packages);
+    DbtReading reading = dbt_reading(loader, &file, loader->worker);
+    dbt_upstream_models_read(&reading, nodes);
+    collect(loader, &file, nodes);
+}
+
 static DbtNodeVec read_nodes(Loader *loader) {
     Pool *pool = loader->input->pool;
     pool_for(pool, loader->packages.len, read_config_trees, loader);
@@ -244,14 +267,7 @@ static DbtNodeVec read_nodes(Loader *loader) {
     DbtNodeVec nodes = {0};
     for (size_t i = 0; i < loader->files.len; i++)
         collect(loader, loader->files.items[i], &nodes);
-    for (size_t i = 0; i < loader->packages.len; i++) {
-        DbtFile file = {.package = loader->packages.items[i],
-                        .package_path = STR(DBT_PROJECT_FILE)};
-        file.path = path_join(loader->arena, file.package->folder, file.package_path);
-        DbtReading reading = dbt_reading(loader, &file, loader->worker);
-        dbt_hooks_read_project(&reading);
-        collect(loader, &file, &nodes);
-    }
+    read_top_files(loader, &nodes);
     return nodes;
 }
 

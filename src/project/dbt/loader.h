@@ -225,6 +225,8 @@ void dbt_files_load(Loader *loader);
 
 /* ---- node.c ---- */
 
+/* "name_v2", or the name alone if the version is empty. */
+Str dbt_versioned_name(Arena *out, Str name, Str version);
 /* "package.name" */
 Str dbt_qualified_name(Arena *out, Str package, Str name);
 DbtReading dbt_reading(const Loader *loader, DbtFile *file, Worker *worker);
@@ -291,6 +293,9 @@ void dbt_patches_assign(Loader *loader);
 /* ---- sources.c, generic_tests.c, unit_tests.c, seed.c ---- */
 
 void dbt_source_read(DbtReading *reading, const Data *entry);
+/* Makes a node for each model of another dbt project that one of `nodes` refers to. The file being
+ * read is the root's dependencies.yml. */
+void dbt_upstream_models_read(DbtReading *reading, const DbtNodeVec *nodes);
 void dbt_exposure_read(DbtReading *reading, const Data *entry);
 
 /* What a generic test is attached to. */

@@ -28,6 +28,10 @@ const DbtKindInfo *dbt_kind(DbtKind kind) {
     return &kinds[kind];
 }
 
+Str dbt_versioned_name(Arena *out, Str name, Str version) {
+    return version.len ? str_format(out, "%.*s_v%.*s", STR_ARG(name), STR_ARG(version)) : name;
+}
+
 Str dbt_qualified_name(Arena *out, Str package, Str name) {
     Buf text = {out};
     vec_reserve(out, &text, package.len + 1 + name.len);

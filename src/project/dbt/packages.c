@@ -12,6 +12,7 @@ typedef struct {
     Str name;   /* the likely name of its project */
     Str version;
     Place place;
+    bool is_from_hub; /* if so, `name` is certain */
 } Request;
 
 typedef struct {
@@ -20,6 +21,7 @@ typedef struct {
     VEC(Request) locked;
     VEC(Request) unmatched; /* no installed package has their likely name */
     Map seen;               /* origins */
+    size_t spare;           /* installed packages that are taken to answer unmatched requests */
 } Search;
 
 static void refuse(Loader *loader, const Diag *why) {
@@ -117,8 +119,9 @@ static Str likely_name(Arena *out, Str origin) {
     return buf_str(&name);
 }
 
-/* Leaves out the user and token that a URL may have before its host. */
+/* Leaves out the token that a URL may have before its host or in its query. */
 static Str without_credentials(Str origin) {
+    origin = str_take_until(&origin, '?');
     size_t at = str_rfind_char(origin, '@');
     return at == STR_NOT_FOUND ? origin : str_slice(origin, at + 1, origin.len);
 }
@@ -126,7 +129,8 @@ static Str without_credentials(Str origin) {
 static Request read_request(Loader *loader, Str path, const Data *entry) {
     static const char *const origin_keys[] = {"package", "git", "private", "tarball", "local"};
     Arena *arena = loader->arena;
-    Request request = {.place = {path, data_line(entry)}};
+    Request request = {.place = {path, data_line(entry)},
+                       .is_from_hub = data_get(entry, "package")};
     for (size_t i = 0; i < COUNTOF(origin_keys) && !request.origin.len; i++)
         request.origin = without_credentials(data_text(data_get(entry, origin_keys[i])));
     Str subfolder = data_text(data_get(entry, "subdirectory"));
@@ -263,43 +267,54 @@ static void read_lock(Search *search) {
 }
 
 /* dbt loads whatever is installed. A repository's name need not be its project's, so a package
- * that nothing asked for by name is taken to be what an unmatched request means. Without such a
- * request, it is left out only if the other revision is the one that asked for it. */
+ * that nothing asked for by name is taken to be what such an unmatched request means. Without one,
+ * it is left out only if the other revision is the one that asked for it. */
 static void add_unrequested(Search *search) {
     Loader *loader = search->loader;
+    StrVec versions = {0};
+    for (size_t i = 0; i < search->unmatched.len; i++)
+        if (!search->unmatched.items[i].is_from_hub)
+            vec_push(loader->arena, &versions, search->unmatched.items[i].version);
+
     for (size_t i = 0; i < search->installed.len; i++) {
         DbtPackage *package = search->installed.items[i];
-        if (find_loaded(loader, package->name))
-            continue;
         const DbtPackage *other =
             loader->similar ? find_loaded(loader->similar, package->name) : NULL;
-        if (!search->unmatched.len && other && other->is_requested)
+        if (find_loaded(loader, package->name) || (!versions.len && other && other->is_requested))
             continue;
-        StrVec versions = {0};
-        for (size_t r = 0; r < search->unmatched.len; r++)
-            vec_push(loader->arena, &versions, search->unmatched.items[r].version);
-        package->version = strvec_join(loader->arena, &versions, STR(", "));
         package->is_requested = versions.len > 0;
+        package->version =
+            versions.len ? strvec_join(loader->arena, &versions, STR(", ")) : STR("unlisted");
         vec_push(loader->arena, &loader->packages, package);
+        search->spare += package->is_requested;
     }
 }
 
-/* Requests past the first `explained` are missing. */
-static void report_missing(Search *search, size_t explained) {
+static void report_missing(Search *search) {
     Loader *loader = search->loader;
     Arena *arena = loader->arena;
-    for (size_t i = explained; i < search->unmatched.len; i++) {
+    StrVec names = {0};
+    Place place = {0};
+    for (size_t i = 0; i < search->unmatched.len; i++) {
         const Request *request = &search->unmatched.items[i];
-        vec_push(arena, &loader->missing_packages, request->name);
+        if (!request->is_from_hub && search->spare) {
+            search->spare--;
+            continue;
+        }
+        place = names.len ? place : request->place;
+        vec_push(arena, &names, request->name);
         vec_push(arena, &loader->project->packages,
                  (Package){request->name, request->version, .missing = true});
+        vec_push(arena, &loader->missing_packages, request->name);
+        if (!request->is_from_hub)
+            vec_push(arena, &loader->missing_packages, without_prefix(request->name, STR("dbt_")));
     }
-    if (!loader->missing_packages.len)
+    if (!names.len)
         return;
     Diag warning = {0};
-    Str names = strvec_join(arena, &loader->missing_packages, STR(", "));
-    diag_set(arena, &warning, search->unmatched.items[explained].place, "%s not installed: %.*s",
-             loader->missing_packages.len == 1 ? "a package is" : "packages are", STR_ARG(names));
+    diag_set(arena, &warning, place, "%s not installed: %.*s",
+             names.len == 1 ? "a package is" : "packages are",
+             STR_ARG(strvec_join(arena, &names, STR(", "))));
     diag_hint(arena, &warning,
               "Run `dbt deps`. Until then, their macros are compared by their arguments alone, and "
               "their models are not known.");
@@ -315,10 +330,7 @@ void dbt_packages_find(Loader *loader) {
     size_t followed = loader->packages.len;
     for (size_t i = 0; i < search.locked.len; i++)
         request_installed(&search, search.locked.items[i]);
-    size_t matched = loader->packages.len;
-    size_t unmatched = search.unmatched.len;
     add_unrequested(&search);
-    size_t extra = loader->packages.len - matched;
     follow_requests(&search, followed);
 
     for (size_t i = 1; i < loader->packages.len; i++) {
@@ -326,5 +338,5 @@ void dbt_packages_find(Loader *loader) {
         vec_push(loader->arena, &loader->project->packages,
                  (Package){package->name, package->version, package->is_local});
     }
-    report_missing(&search, extra < unmatched ? extra : unmatched);
+    report_missing(&search);
 }

@@ -58,8 +58,7 @@ static bool assign_in_own_package(Loader *loader, const Map *by_name, const DbtP
         return assign(loader, by_name, patch->name, patch->package, patch);
     Str stem = patch->defined_in;
     if (!stem.len)
-        stem = str_format(loader->worker->scratch, "%.*s_v%.*s", STR_ARG(patch->name),
-                          STR_ARG(patch->version));
+        stem = dbt_versioned_name(loader->worker->scratch, patch->name, patch->version);
     return assign(loader, by_name, stem, patch->package, patch) ||
            (patch->is_latest && assign(loader, by_name, patch->name, patch->package, patch));
 }

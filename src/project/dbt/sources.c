@@ -134,6 +134,44 @@ void dbt_source_read(DbtReading *reading, const Data *entry) {
         read_table(reading, &source, overridden_table(out, &source, tables.items[i]));
 }
 
+/* Where it is built is not known, so its project's name stands for its schema. */
+static void add_upstream_model(DbtReading *reading, const EngineRef *ref, Str name) {
+    DbtNode *node = dbt_node_new(reading, DBT_MODEL, (Str){0}, name);
+    Resource *resource = &node->resource;
+    node->ref_name = ref->name;
+    node->version = ref->version;
+    resource->kind = RESOURCE_SOURCE;
+    resource->package = resource->fqn.items[0] = ref->package;
+    resource->id =
+        str_format(reading->out, "model.%.*s.%.*s", STR_ARG(ref->package), STR_ARG(name));
+    resource->config = config_finish(reading->out, (Config){0});
+    resource->database = reading->loader->target.database;
+    resource->schema = ref->package;
+    resource->identifier = name;
+    resource->table_key = dbt_table_key(reading, resource, NULL);
+    dbt_node_add(reading, node);
+}
+
+void dbt_upstream_models_read(DbtReading *reading, const DbtNodeVec *nodes) {
+    Arena *scratch = reading->worker->scratch;
+    DataVec entries = dbt_entries(reading, reading->file->yaml, "projects");
+    StrVec projects = {0};
+    for (size_t i = 0; i < entries.len; i++)
+        vec_push(scratch, &projects, data_text(data_get(entries.items[i], "name")));
+
+    Map seen = {0};
+    for (size_t i = 0; projects.len && i < nodes->len; i++) {
+        for (size_t r = 0; r < nodes->items[i]->refs.len; r++) {
+            const EngineRef *ref = &nodes->items[i]->refs.items[r];
+            if (ref->is_source || !strvec_contains(&projects, ref->package))
+                continue;
+            Str name = dbt_versioned_name(reading->out, ref->name, ref->version);
+            if (map_add(scratch, &seen, dbt_qualified_name(scratch, ref->package, name)))
+                add_upstream_model(reading, ref, name);
+        }
+    }
+}
+
 void dbt_exposure_read(DbtReading *reading, const Data *entry) {
     Diag error = {0};
     const Data *rendered = config_render(&reading->config, entry, NULL, &error);
