@@ -32,7 +32,7 @@ typedef struct {
     Str profile_name;
     VEC(Offer) offers; /* of the best rank so far */
     StrVec paths;      /* of the whole repository; listed only if need be */
-    Str unsupported;   /* an adapter on offer that has no dialect */
+    Offer unsupported; /* one of the project's, whose adapter has no dialect */
 } Search;
 
 static void warn(Loader *loader, Diag warning) {
@@ -70,7 +70,7 @@ static void add_outputs(Search *search, Str path, const Data *profile, unsigned 
         offer.is_default = str_eq(offer.name, default_name);
         const Dialect *dialect = dialect_find(offer.adapter);
         if (!dialect && (rank & HAS_PROJECTS_NAME))
-            search->unsupported = offer.adapter;
+            search->unsupported = offer;
         if (!dialect || (wanted && dialect != wanted))
             continue;
         if (search->offers.len && search->offers.items[0].rank < rank)
@@ -189,10 +189,10 @@ static void choose_adapter(Search *search) {
     if (!has_named_offer(search) && !str_is(path_basename(origin), "manifest.json"))
         loader->target.is_assumed = true;
 
-    if (search->unsupported.len && !has_named_offer(search)) {
+    if (search->unsupported.adapter.len && !has_named_offer(search)) {
         Diag warning = {0};
-        diag_set(loader->arena, &warning, (Place){0}, "the adapter '%.*s' has no dialect here",
-                 STR_ARG(search->unsupported));
+        diag_set(loader->arena, &warning, (Place){search->unsupported.path},
+                 "the adapter '%.*s' has no dialect here", STR_ARG(search->unsupported.adapter));
         diag_hint(loader->arena, &warning, "Name the nearest one with --dialect.");
         warn(loader, warning);
     }
