@@ -6,6 +6,7 @@ import shutil
 from typing import Any
 
 import pytest
+
 from support.programs import ROOT, driver
 from support.project import Project
 

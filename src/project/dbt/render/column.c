@@ -107,9 +107,19 @@ static JinjaValue test_type(Jinja *jinja, const Column *column, const char *test
                                                : jinja_bool(answer);
 }
 
+/* The union_relations of dbt_utils and its kin ask only to cast to the longest of several strings.
+ * The first column's unknown type stands for that as well as any, and saves a fork a column. */
+static bool only_compares_lengths(const Run *run) {
+    Str name = run_macro_name(run);
+    return str_ends_with(name, STR("union_relations")) &&
+           !library_macro_of(library_symbol(run->engine, name), run->engine->root);
+}
+
 static JinjaValue call_is_string(Jinja *jinja, void *self, const JinjaArgs *args) {
     (void)args;
-    return test_type(jinja, self, "is_string", is_among(self, adapter_of(jinja)->string_types));
+    bool answer = is_among(self, adapter_of(jinja)->string_types);
+    return only_compares_lengths(run_of(jinja)) ? jinja_bool(answer)
+                                                : test_type(jinja, self, "is_string", answer);
 }
 
 static JinjaValue call_is_integer(Jinja *jinja, void *self, const JinjaArgs *args) {

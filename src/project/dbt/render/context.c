@@ -249,6 +249,21 @@ static JinjaValue make_exceptions(Run *run) {
     return jinja_object(&type, run);
 }
 
+/* Some packages reach dbt's own objects through `ref.config`. */
+static bool ref_member(Jinja *jinja, void *self, Str name, JinjaValue *result) {
+    if (!str_is(name, "config"))
+        return false;
+    run_approximate(self, NULL, "it uses ref.config, which is private to dbt");
+    *result = jinja_unknown(jinja_doubt(jinja, STR("ref.config")));
+    return true;
+}
+
+static JinjaValue make_ref(Run *run) {
+    static const JinjaClass type = {"ref", ref_member, .call = relation_ref,
+                                    .call_flags = JINJA_SEES_DOUBT};
+    return jinja_object(&type, run);
+}
+
 static JinjaValue make_api(Run *run) {
     JinjaValue api = jinja_dict(run->jinja);
     convert_put(run->jinja, api, "Relation", relation_factory(run));
@@ -349,12 +364,12 @@ const Global context_globals[] = {
     VALUE("execute", JOB_NAME, make_execute),
     VALUE("graph", JOB_NAME, nodes_graph),
     VALUE("model", JOB_NAME, nodes_model),
+    VALUE("ref", JOB_NAME, make_ref),
     VALUE("schema", JOB_NAME, make_schema),
     VALUE("selected_resources", JOB_NAME, nodes_selected),
     VALUE("this", JOB_NAME, relation_this),
     FUNCTION("is_incremental", JOB_NAME, warehouse_is_incremental, 0),
     FUNCTION("load_result", JOB_NAME, query_load_result, JINJA_SEES_DOUBT),
-    FUNCTION("ref", JOB_NAME, relation_ref, JINJA_SEES_DOUBT),
     FUNCTION("render", JOB_NAME, call_render, 0),
     FUNCTION("source", JOB_NAME, relation_source, JINJA_SEES_DOUBT),
     FUNCTION("store_result", JOB_NAME, query_store_result, JINJA_SEES_DOUBT),

@@ -106,7 +106,10 @@ typedef struct {
      * under the other answers, and must count as part of the node's config. */
     Hash config_doubt;
     bool enabled_is_doubtful; /* config() sets `enabled` otherwise under another answer */
-    Diag error;               /* what was collected before it is kept */
+    /* It may find relations through `graph`, and ask for the columns of some that are not its
+     * ancestors. The later it comes in the project's order, the more of those can be given. */
+    bool reads_graph;
+    Diag error;                            /* what was collected before it is kept */
     const struct EngineTemplate *template; /* private */
 } EngineParse;
 

@@ -146,14 +146,17 @@ static void collect(Job *job, EngineParse *parse, struct EngineTemplate *templat
     bool is_complete = run_other_paths(&runs);
     const Run *first = run_first_success(&runs);
     Map seen = {0};
+    bool calls_macros = str_find(job->node->text, STR("execute")) != STR_NOT_FOUND;
     add_refs(worker->keep, parse, &seen, first);
     for (size_t i = 0; i < runs.len; i++) {
         if (runs.items[i] != first)
             add_refs(worker->keep, parse, &seen, runs.items[i]);
         parse->enabled_is_doubtful |= runs.items[i]->enabled_is_doubtful ||
                                       !hash_eq(hash_enabled(runs.items[i]), hash_enabled(first));
-        template->calls_macros |= runs.items[i]->called_macro;
+        calls_macros |= runs.items[i]->called_macro;
     }
+    if (calls_macros)
+        template->calls = recipe_of_calls(job, &parse->reads_graph);
     for (size_t i = 0; i < first->configs.len; i++)
         vec_push(worker->keep, &parse->configs, first->configs.items[i]);
     parse->config_doubt =
@@ -184,6 +187,11 @@ const EngineParse *engine_parse(const Engine *engine, const EngineNode *node, Wo
         collect(&job, parse, template);
     }
     return parse;
+}
+
+Hash engine_macros_hash(const Engine *engine, const EngineParse *parse, Worker *worker) {
+    (void)engine, (void)worker;
+    return parse->template->calls;
 }
 
 /* ---- Names ---- */

@@ -1,6 +1,7 @@
 /* query.c - stand-ins for the results of queries, shaped like the agate tables that dbt gives.
  *
  * Every result has one row, so that loops run once and leave SQL that parses. */
+#include "jinja/modules/modules.h"
 #include "project/dbt/render/run.h"
 #include "sql/token.h"
 
@@ -137,9 +138,12 @@ JinjaValue query_execute(Jinja *jinja, void *self, const JinjaArgs *args) {
         return jinja_tuple(jinja, result, 2);
     run_approximate(run, NULL, "the SQL depends on a query that runs while dbt compiles it");
     run->ran_query = true;
-    bool is_number = run->job->queries_give_numbers ||
-                     str_is(convert_argument(jinja, bound[3]), "get_intervals_between");
-    JinjaValue cell = is_number ? jinja_int(2) : jinja_string(STR(STAND_IN_VALUE));
+    JinjaValue cell = jinja_string(STR(STAND_IN_VALUE));
+    if (run->job->cell == CELL_NUMBER ||
+        str_is(convert_argument(jinja, bound[3]), "get_intervals_between"))
+        cell = jinja_int(2);
+    else if (run->job->cell == CELL_TIME)
+        cell = jinja_datetime(jinja, 0);
     Table *table = NEW(run->arena, Table);
     table->width = width_of(run, jinja_str(jinja, bound[0]));
     table->row = sequence_of(run, cell, table->width, true);

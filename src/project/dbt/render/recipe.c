@@ -311,15 +311,15 @@ Hash engine_materialization_recipe(const Engine *engine, Str package, Str name, 
     return survey.macros.len > 0 ? walk_from(engine, package, &survey, worker).hash : (Hash){0};
 }
 
-Hash engine_macros_hash(const Engine *engine, const EngineParse *parse, Worker *worker) {
+Hash recipe_of_calls(const Job *job, bool *reads_graph) {
+    const Engine *engine = job->engine;
     Hash hash = {0};
-    if (!parse->template->calls_macros)
-        return hash;
-    Walk walk = walk_begin(engine, worker);
-    const Survey *start = survey_of_template(engine, parse->template->template, worker);
-    vec_push(worker->scratch, &walk.found, start);
+    Walk walk = walk_begin(engine, job->worker);
+    const Survey *start = survey_of_template(engine, job->template, job->worker);
+    vec_push(job->worker->scratch, &walk.found, start);
     for (size_t next = 0; next < walk.found.len; next++) {
         const Survey *survey = walk.found.items[next];
+        *reads_graph |= (survey->traits & READS_GRAPH) != 0;
         for (size_t i = 0; i < survey->called; i++) {
             Macro *macro = survey->macros.items[i];
             if (!walk.seen_macros[macro->index] && macro->package != engine->dbt)

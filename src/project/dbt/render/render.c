@@ -3,6 +3,7 @@
 
 #include "base/buf.h"
 #include "project/dbt/render/run.h"
+#include "sql/token.h"
 
 static bool failed(const Run *run) {
     return diag_failed(&run->error);
@@ -16,6 +17,7 @@ static bool is_approximate(const Run *run) {
 
 /* A failure may be our own doing, so this tries the other things that could be assumed. */
 static Run *run_usefully(Job *job, const Decision *given, size_t count) {
+    job->cell = CELL_TEXT;
     Run *run = run_template(job, given, count, false);
     if (failed(run) && !job->undefined_is_opaque) {
         job->undefined_is_opaque = true;
@@ -25,12 +27,10 @@ static Run *run_usefully(Job *job, const Decision *given, size_t count) {
     }
     if (!is_approximate(run) || (!failed(run) && repair_output(run)))
         return run;
-    if (run->ran_query) {
-        job->queries_give_numbers = !job->queries_give_numbers;
+    for (job->cell = CELL_NUMBER; run->ran_query && job->cell < CELL_KINDS; job->cell++) {
         Run *other = run_template(job, given, count, false);
         if (!failed(other) && repair_output(other))
             return other;
-        job->queries_give_numbers = !job->queries_give_numbers;
     }
     run->output = (JinjaOutput){repair_fallback(run)};
     run->error = (Diag){0};
@@ -161,8 +161,20 @@ static bool same_sql(const Run *a, const Run *b) {
 }
 
 static void repair_placeholders(Run *run) {
-    if (!failed(run) && run->doubts.len > 0)
-        repair_output(run);
+    run->is_garbled = !failed(run) && run->doubts.len > 0 && !repair_output(run);
+}
+
+/* A guess may stand for a keyword, where no placeholder parses. The variant then shows the guess,
+ * and pairs only with one whose masked tokens are the same. */
+static void add_masked_variant(Builder *builder, const Run *run, Str label) {
+    if (run->is_garbled && run->printed_guess) {
+        Hash hash = token_hash_text(run->arena, run->engine->setup.dialect, run->output.text);
+        label = str_format(run->arena, "%.*s [%016" PRIx64 "]", STR_ARG(label), hash.low);
+        Run *guessed = run_template(run->job, run->decisions.items, run->given, false);
+        repair_placeholders(guessed);
+        run = guessed;
+    }
+    add_variant(builder, run, label);
 }
 
 /* `runs` holds every path. All but the first have their guesses masked. */
@@ -172,7 +184,7 @@ static void add_exact_variants(Builder *builder, const RunVec *runs) {
     if (first->printed_guess) {
         masked = run_template(builder->job, NULL, 0, true);
         repair_placeholders(masked);
-        add_variant(builder, masked, STR("with other values"));
+        add_masked_variant(builder, masked, STR("with other values"));
     }
     RunVec different = {0};
     for (size_t i = 1; i < runs->len; i++) {
@@ -183,7 +195,7 @@ static void add_exact_variants(Builder *builder, const RunVec *runs) {
     for (size_t i = 1; i < runs->len; i++) {
         const Run *run = runs->items[i];
         if (!same_sql(run, masked) || is_exception(run, &different))
-            add_variant(builder, run, label_of(run, &different));
+            add_masked_variant(builder, run, label_of(run, &different));
     }
 }
 

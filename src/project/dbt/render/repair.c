@@ -115,9 +115,14 @@ static bool is_placeholder(Str word) {
 static void repair_values(Repair *repair) {
     for (size_t i = 0; i < repair->tokens.len; i++) {
         Str word = token_text(repair, i);
-        if (!repair->edits[i].end && is_placeholder(word) &&
-            !token_among(repair, i - 1, ".|::|as|from|join") && !token_among(repair, i + 1, ".|("))
-            repair->edits[i] = (Edit){i + 1, str_concat(repair->run->arena, STR("$"), word)};
+        if (repair->edits[i].end || !is_placeholder(word) ||
+            token_among(repair, i - 1, ".|::|as|from|join") || token_among(repair, i + 1, ".|("))
+            continue;
+        /* An unknown unit is an unknown multiple of a known one. */
+        bool is_unit =
+            token_among(repair, i - 2, "interval") && !token_among(repair, i - 1, "(|-|+");
+        Str before = is_unit ? STR("day * $") : STR("$");
+        repair->edits[i] = (Edit){i + 1, str_concat(repair->run->arena, before, word)};
     }
 }
 
@@ -148,9 +153,19 @@ static bool accept(Run *run, Str sql) {
     return true;
 }
 
+static bool has_bare_placeholder(const Repair *repair) {
+    for (size_t i = 0; i < repair->tokens.len; i++)
+        if (repair->tokens.items[i].kind == TOKEN_WORD &&
+            holds(token_text(repair, i), STR("unknown_")))
+            return true;
+    return false;
+}
+
 bool repair_output(Run *run) {
     Repair repair = {run, run->output.text};
     repair.tokens = token_scan(run->arena, run->engine->setup.dialect, repair.sql);
+    if (!diag_failed(&run->approximate) && !has_bare_placeholder(&repair))
+        return true;
     repair.edits = NEW_ARRAY(run->arena, Edit, repair.tokens.len);
     if (run->saw_open_relation || run->ran_query || run->called_opaque)
         repair_select_lists(&repair);

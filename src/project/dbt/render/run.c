@@ -179,6 +179,11 @@ const Decision *run_decision(const Run *run, Str question) {
     return NULL;
 }
 
+Str run_macro_name(const Run *run) {
+    const MacroCode *code = jinja_owner(run->jinja);
+    return code ? code->name : (Str){0};
+}
+
 Str run_source(const Run *run) {
     const MacroCode *code = jinja_owner(run->jinja);
     if (code)

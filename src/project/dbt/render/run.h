@@ -23,6 +23,9 @@ typedef enum {
     JOB_RENDER, /* the second */
 } JobKind;
 
+/* What the cells of a query's result hold. */
+typedef enum { CELL_TEXT, CELL_NUMBER, CELL_TIME, CELL_KINDS } Cell;
+
 typedef struct Run Run;
 
 /* What all the runs of one template share. It lives in the worker's scratch arena. */
@@ -47,7 +50,7 @@ typedef struct {
     ResourceVec by_id;     /* every resource, likewise */
 
     bool undefined_is_opaque; /* a call of an undefined macro is printed, and is no error */
-    bool queries_give_numbers;
+    Cell cell;
 } Job;
 
 typedef struct {
@@ -74,6 +77,7 @@ struct Run {
     Diag error, approximate;
     StrVec doubts;
     bool printed_guess, printed_unknown, reads_clock;
+    bool is_garbled; /* its placeholders keep the output from parsing */
     bool ran_query, called_macro, called_opaque, missed_name;
     bool saw_open_relation, saw_partly_known_relation;
     ResourceVec introspected;
@@ -111,6 +115,8 @@ void run_approximate(Run *run, const char *hint, const char *format, ...) PRINTF
 bool run_decide(Run *run, Str question, bool guess);
 /* The decision taken on this question, or NULL. */
 const Decision *run_decision(const Run *run, Str question);
+/* The name of the macro whose code is running, or the empty string. */
+Str run_macro_name(const Run *run);
 /* The source of the macro or template whose code is running. */
 Str run_source(const Run *run);
 
@@ -213,7 +219,7 @@ JinjaValue opaque_macro(Run *run, Str package, Str name);
 /* ---- repair.c ---- */
 
 /* Rewrites the stand-ins and placeholders in a run's output as SQL for "any columns" and "any
- * value", keeping its lines. False if the result does not parse. */
+ * value", keeping its lines. False if there was any to rewrite, and the result does not parse. */
 bool repair_output(Run *run);
 /* A query over the resource's parents whose columns are unknown. */
 Str repair_fallback(Run *run);
@@ -222,9 +228,11 @@ Str repair_fallback(Run *run);
 
 /* Of the job's template, what that can reach, and what it can read of nodes. */
 Hash recipe_of_job(Job *job);
+/* Of the text of the macros that its template calls, and theirs in turn. */
+Hash recipe_of_calls(const Job *job, bool *reads_graph);
 
 /* What the first render leaves for the second. */
 struct EngineTemplate {
     const JinjaTemplate *template; /* NULL if it does not parse */
-    bool calls_macros;
+    Hash calls;
 };

@@ -79,6 +79,9 @@ JinjaValue settings_env_var(Jinja *jinja, void *self, const JinjaArgs *args) {
 
 /* Whether `member`, such as "target.schema", is in a tag of the running code that has an `if`. */
 static bool is_tested(const Run *run, Str member) {
+    /* There it only decides how relations are named, which is taken as known. */
+    if (adapter_lists("ref|source", run_macro_name(run)))
+        return false;
     Str source = run_source(run);
     for (size_t from = 0;;) {
         size_t found = str_find(str_slice(source, from, source.len), member);

@@ -1,7 +1,7 @@
 /* warehouse.c - `adapter`, and what templates ask of the warehouse through it.
  *
- * A model's ancestors exist, with the columns that analysis gives them. Of any other relation
- * nothing is known. */
+ * A model's ancestors exist, and any other relation may not. A relation of the project has the
+ * columns that analysis gives it, and of the rest nothing is known. */
 #include "project/dbt/render/run.h"
 
 static const ResourceVec *ancestors(Job *job) {
@@ -58,6 +58,17 @@ JinjaValue warehouse_is_incremental(Jinja *jinja, void *self, const JinjaArgs *a
     return jinja_bool(is_incremental_run(run_of(jinja)));
 }
 
+/* For a relation that dbt need not have built first. */
+static bool exists_elsewhere(Run *run, const Relation *relation, bool guess) {
+    Relation bare = *relation;
+    for (size_t part = 0; part < PART_COUNT; part++) {
+        bare.is_included[part] = true;
+        bare.is_quoted[part] = false;
+    }
+    Str name = str_lower(run->arena, relation_text(run, &bare));
+    return run_decide(run, str_concat(run->arena, name, STR(" exists")), guess);
+}
+
 /* Gives the relation with its type, or None. */
 static JinjaValue look_up(Run *run, Relation *relation) {
     Job *job = run->job;
@@ -72,8 +83,7 @@ static JinjaValue look_up(Run *run, Relation *relation) {
         exists = is_incremental_run(run) || run_decide(run, QUESTION_THIS_EXISTS, false);
     } else {
         resource = find_among(&job->links->project->resources, relation);
-        Str name = relation_text(run, relation);
-        exists = run_decide(run, str_concat(run->arena, name, STR(" exists")), resource != NULL);
+        exists = exists_elsewhere(run, relation, resource != NULL);
     }
     if (!exists)
         return jinja_none();
@@ -140,6 +150,14 @@ static JinjaValue call_get_columns(Jinja *jinja, void *self, const JinjaArgs *ar
         jinja_approximate(jinja, given.doubt, "the columns of");
     const Relation *relation = relation_in(run, given);
     const Resource *resource = find_ancestor(job, relation);
+    if (!resource) {
+        const Resource *other = find_among(&job->links->project->resources, relation);
+        /* Only what comes earlier cannot itself be waiting for this render. */
+        if (other && other->index < job->resource->index && exists_elsewhere(run, relation, true))
+            resource = other;
+        else if (other && other->index < job->resource->index)
+            return columns;
+    }
     if (resource && str_is(resource->materialization, "ephemeral"))
         return columns; /* the warehouse has no such relation */
     const Schema *schema = schema_unknown();
