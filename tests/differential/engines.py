@@ -1,0 +1,108 @@
+"""Small databases full of NULLs, duplicates and empty tables, on DuckDB and on PostgreSQL."""
+
+import random
+from collections import Counter
+from dataclasses import dataclass
+
+import duckdb
+import psycopg2
+
+from differential.tree import TABLES, TYPES
+
+VALUES = {
+    "i": ["0", "1", "1", "2", "2", "3"],
+    "d": ["1", "1.5", "2"],
+    "f": ["0.5", "1", "2"],
+    "s": ["'a'", "'b'", "'A'", "''", "'1'"],
+    "b": ["true", "false"],
+}
+# The range of each table's size, and the share of NULLs. The fuller ones come first, because they
+# show most differences.
+DATABASES = [
+    (5, 7, 0.2),
+    (3, 6, 0.1),
+    (2, 5, 0.4),
+    (4, 8, 0.25),
+    (0, 3, 0.2),
+    (0, 1, 0.1),
+    (0, 0, 0),
+]
+
+SCHEMA = "".join(
+    f"create table {table} ({', '.join(f'{name} {TYPES[name[0]]}' for name in columns)});\n"
+    for table, columns in TABLES.items()
+)
+
+
+class QueryError(Exception):
+    """The database rejects the query, so the pair says nothing."""
+
+
+@dataclass
+class Result:
+    types: dict[str, str]
+    rows: list[tuple]
+
+    def bag(self, columns: list[str]) -> tuple[list[str], Counter]:
+        at = [list(self.types).index(name) for name in columns]
+        rows = Counter(tuple(repr(row[i]) for i in at) for row in self.rows)
+        return [self.types[name] for name in columns], rows
+
+
+def inserts(rng: random.Random, fewest: int, most: int, nulls: float) -> str:
+    statements = []
+    for table, columns in TABLES.items():
+        rows: list[str] = []
+        for _ in range(rng.randint(fewest, most)):
+            cells = ("null" if rng.random() < nulls else rng.choice(VALUES[c[0]]) for c in columns)
+            rows.append(
+                rng.choice(rows) if rows and rng.random() < 0.15 else f"({', '.join(cells)})"
+            )
+        if rows:
+            statements.append(f"insert into {table} values {', '.join(rows)};")
+    return "\n".join(statements)
+
+
+class Engine:
+    """One connection, with a schema for each database."""
+
+    def __init__(self, dialect: str, cursor, errors: type[Exception]) -> None:
+        self.dialect = dialect
+        self.cursor = cursor
+        self.errors = errors
+        self.current = None
+
+    def fill(self, seed: int) -> None:
+        rng = random.Random(seed)
+        for number, sizes in enumerate(DATABASES):
+            self.cursor.execute(f"drop schema if exists d{number} cascade; create schema d{number}")
+            self.current = None
+            self.use(number)
+            self.cursor.execute(SCHEMA + inserts(rng, *sizes))
+
+    def use(self, number: int) -> None:
+        if number != self.current:
+            self.cursor.execute(f"set search_path = 'd{number}'")
+            self.current = number
+
+    def run(self, sql: str, number: int) -> Result:
+        self.use(number)
+        try:
+            self.cursor.execute(sql)
+            rows = self.cursor.fetchall()
+        except self.errors as error:
+            raise QueryError(str(error)) from None
+        return Result({column[0]: str(column[1]) for column in self.cursor.description}, rows)
+
+
+def duckdb_engine() -> Engine:
+    connection = duckdb.connect(config={"threads": 1})
+    # The optimizer applies rules like ours, so it is no independent judge of them.
+    connection.execute("pragma disable_optimizer")
+    return Engine("duckdb", connection, duckdb.Error)
+
+
+def postgres_engine(connection) -> Engine:
+    cursor = connection.cursor()
+    cursor.execute("set jit = off")
+    return Engine("postgres", cursor, psycopg2.Error)
