@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from differential.edit import edit
-from differential.engines import DATABASES, SCHEMA, Engine, QueryError
+from differential.engines import SCHEMA, Engine, QueryError
 from differential.generate import Generator
 from differential.sql import to_sql
 from differential.tree import Node, is_valid
@@ -87,12 +87,13 @@ def refutes(claim: Claim, base, head) -> bool:
 def judge(engine: Engine, texts: list[tuple[str, str]], claims: list[list[Claim]]) -> list[str]:
     """For each pair: rejected, refuted, differed or agreed."""
     verdicts = ["agreed"] * len(texts)
-    for number in range(len(DATABASES)):
+    for database in engine.databases:
+        engine.load(database)
         for i, (base_sql, head_sql) in enumerate(texts):
             if verdicts[i] != "agreed" and not (verdicts[i] == "differed" and claims[i]):
                 continue
             try:
-                base, head = engine.run(base_sql, number), engine.run(head_sql, number)
+                base, head = engine.run(base_sql), engine.run(head_sql)
             except QueryError:
                 verdicts[i] = "rejected"
                 continue
@@ -147,7 +148,7 @@ def check_seeds(binary: Path, engine: Engine, seeds: range, most_failures: int =
     outcome = Outcome()
     for start in range(0, len(seeds), BATCH):
         batch = seeds[start : start + BATCH]
-        engine.fill(batch[0])
+        engine.start_batch(batch[0])
         pairs = [make_pair(seed) for seed in batch]
         for pair, claims, verdict in zip(pairs, *examine(binary, engine, pairs), strict=True):
             outcome.counts[verdict] += 1

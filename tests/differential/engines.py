@@ -64,31 +64,33 @@ def inserts(rng: random.Random, fewest: int, most: int, nulls: float) -> str:
 
 
 class Engine:
-    """One connection, with a schema for each database."""
+    """One connection. Queries are planned once, and the tables are refilled for each database."""
 
     def __init__(self, dialect: str, cursor, errors: type[Exception]) -> None:
         self.dialect = dialect
         self.cursor = cursor
         self.errors = errors
-        self.current = None
+        self.prepared: dict[str, str] = {}
+        self.databases: list[str] = []
+        cursor.execute(SCHEMA)
 
-    def fill(self, seed: int) -> None:
+    def start_batch(self, seed: int) -> None:
         rng = random.Random(seed)
-        for number, sizes in enumerate(DATABASES):
-            self.cursor.execute(f"drop schema if exists d{number} cascade; create schema d{number}")
-            self.current = None
-            self.use(number)
-            self.cursor.execute(SCHEMA + inserts(rng, *sizes))
+        self.databases = [inserts(rng, *sizes) for sizes in DATABASES]
+        for name in self.prepared.values():
+            self.cursor.execute(f"deallocate {name}")
+        self.prepared.clear()
 
-    def use(self, number: int) -> None:
-        if number != self.current:
-            self.cursor.execute(f"set search_path = 'd{number}'")
-            self.current = number
+    def load(self, database: str) -> None:
+        self.cursor.execute("".join(f"truncate {table};" for table in TABLES) + database)
 
-    def run(self, sql: str, number: int) -> Result:
-        self.use(number)
+    def run(self, sql: str) -> Result:
         try:
-            self.cursor.execute(sql)
+            if sql not in self.prepared:
+                name = f"q{len(self.prepared)}"
+                self.cursor.execute(f"prepare {name} as {sql}")
+                self.prepared[sql] = name
+            self.cursor.execute(f"execute {self.prepared[sql]}")
             rows = self.cursor.fetchall()
         except self.errors as error:
             raise QueryError(str(error)) from None

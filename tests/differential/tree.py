@@ -77,14 +77,13 @@ class Node:
         """The columns that it reads from outside itself."""
         if self.kind == "column":
             return frozenset([self.text])
-        read = set().union(*(arg.free for arg in self.args))
-        if self.kind == "keep":
-            read |= set(self.names)
-        if self.kind == "group":
-            read |= set(self.keys)
-        if self.is_relation:
-            read -= {name for arg in self.args if arg.is_relation for name in arg.columns}
-        return frozenset(read)
+        if not self.is_relation:
+            return frozenset().union(*(arg.free for arg in self.args))
+        inputs = [arg for arg in self.args if arg.is_relation]
+        read = set().union(*(arg.free for arg in self.args if not arg.is_relation))
+        read |= set({"keep": self.names, "group": self.keys}.get(self.kind, ()))
+        read -= {name for arg in inputs for name in arg.columns}
+        return frozenset(read).union(*(arg.free for arg in inputs))
 
     @property
     def keys(self) -> tuple[str, ...]:

@@ -51,9 +51,7 @@ static bool case_is_null(Supposing *s, const Node *node) {
 }
 
 static bool call_is_null(Supposing *s, const Node *call) {
-    /* Some dialects' || skips a NULL array, but never a NULL string. */
-    bool joins_text = call_is(call, "||") && infer_family(s->n->plan, call) == TYPE_TEXT;
-    if (joins_text || function_has(call->head.function, FN_SCALAR | FN_STRICT))
+    if (infer_is_strict(s->n->plan, call))
         return any_is_null(s, call);
     return call_is(call, "coalesce") && all_are_null(s, call);
 }

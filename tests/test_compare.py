@@ -1,0 +1,64 @@
+"""The rules of the normal form, and how a difference is explained.
+
+    diff expect=equivalent|differs [dialect=NAME] [open] [unrun]
+    the base query
+    ==>
+    the head query
+    ----
+    the changed conditions and columns
+
+`open` leaves the tables' columns unknown. DuckDB runs both queries to check `expect` and each
+partial claim, unless the case is for another dialect or says `unrun`.
+"""
+
+import pytest
+
+from support.cases import each_case, read_cases
+from support.pairs import SCHEMA, diff_pairs, flagged_columns, results_differ
+
+PATTERN = "compare/*.txt"
+
+
+def queries(case):
+    base, head = case.input.split("\n==>\n")
+    return base, head
+
+
+def setting(case):
+    return case.options.get("dialect", "duckdb"), "" if "open" in case.options else SCHEMA
+
+
+@pytest.fixture(scope="module")
+def relations(tmp_path_factory):
+    cases = read_cases(PATTERN)
+    found = {}
+    for dialect, schema in {setting(case) for case in cases}:
+        group = [case for case in cases if setting(case) == (dialect, schema)]
+        pairs = [queries(case) for case in group]
+        results = diff_pairs(tmp_path_factory.mktemp("compare"), pairs, dialect, schema)
+        found |= {(case.path, case.line): r for case, r in zip(group, results, strict=True)}
+    return found
+
+
+def describe(relation):
+    rows = relation["rows"]
+    lines = [] if rows["semantic"] == "equivalent" else [f"rows {rows['semantic']}"]
+    for sign, conditions in ("-", rows["removed"]), ("+", rows["added"]):
+        lines += [f"{sign} {each['label']}: {each['text']}" for each in conditions]
+    for column in relation["columns"]:
+        formulas = " => ".join(column[side] for side in ("was", "now") if column.get(side))
+        lines.append(f"{column['change']} {column['name']}: {formulas}")
+    return "\n".join(lines)
+
+
+@each_case(PATTERN)
+def test_case(case, relations):
+    relation = relations[case.path, case.line]
+    is_equivalent = {"equivalent": True, "differs": False}[case.options["expect"]]
+    assert relation["semantic"] == ("equivalent" if is_equivalent else "meaning_changed")
+    case.check(describe(relation))
+
+    if setting(case)[0] == "duckdb" and "unrun" not in case.options:
+        assert results_differ(*queries(case)) != is_equivalent
+        if not is_equivalent and relation["rows"]["semantic"] == "equivalent":
+            assert not results_differ(*queries(case), left_out=flagged_columns(relation))
