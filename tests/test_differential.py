@@ -15,7 +15,7 @@ REMOVED_GUARDS = {
     "a formula lifted over an outer join": (
         "nulls.c",
         "if (supposing_is_null(unmatched, value))",
-        "if (value)",
+        "if (supposing_is_null(unmatched, value) || value)",
     ),
     "a left join that may match twice": (
         "lookups.c",

@@ -184,8 +184,8 @@ static void break_one_tie(Refinement *r) {
     split_ranks(r);
 }
 
-const uint32_t *number_variables(Labelling *others, const Variables *variables,
-                                 const RootVec *stages, size_t stage_count) {
+uint32_t *number_variables(Labelling *others, const Variables *variables, const RootVec *stages,
+                           size_t stage_count) {
     Refinement r = {plan_arena(others->plan), others, variables->bits};
     for (size_t i = 0; i < variables->rows.len; i++) {
         Vertex *vertex = add_vertex(&r, variables->rows.items[i]);

@@ -40,5 +40,5 @@ static inline bool variable_is_closed(const Node *row) {
 
 /* Returns a number from 0 for each of `variables`, counted for each table. A later stage only
  * breaks the ties that earlier stages leave. `others` names whatever else the roots mention. */
-const uint32_t *number_variables(Labelling *others, const Variables *variables,
-                                 const RootVec *stages, size_t stage_count);
+uint32_t *number_variables(Labelling *others, const Variables *variables, const RootVec *stages,
+                           size_t stage_count);

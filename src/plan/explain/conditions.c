@@ -196,8 +196,7 @@ static void list_limit(Lister *l, Position at, const Node *limit) {
 }
 
 static void list_reading(Lister *l, Position at, const Node *row) {
-    Mention *mention =
-        add_mention(l, (Position){0}, at.joined_by.len ? at.joined_by : STR("FROM"), row);
+    Mention *mention = add_mention(l, at, at.joined_by.len ? at.joined_by : STR("FROM"), row);
     mention->kind = MENTION_READING;
     mention->place = as_left(l, at.outer_join);
 }
@@ -263,7 +262,7 @@ Condition explain_condition(Arena *out, Explainer *e, const Mention *mention) {
     buf_add(&label, mention->label);
     if (mention->joined)
         buf_printf(&label, " %.*s ON", STR_ARG(explain_print(scratch, e, mention->joined)));
-    if (mention->steps.len)
+    if (mention->steps.len && mention->kind != MENTION_READING)
         buf_printf(&label, " BEFORE %.*s", STR_ARG(mention->steps));
     Str text = mention->shown ? explain_print(scratch, e, mention->shown) : (Str){0};
     return (Condition){buf_str(&label), str_concat(out, mention->prefix, text)};

@@ -17,30 +17,33 @@ static bool has_step(const MentionVec *mentions, Str step) {
     return false;
 }
 
-/* A new window or limit comes after every old condition, and that is no news about those. */
+/* What has to agree for two conditions to be the same one. */
 typedef struct {
+    /* A new window or limit comes after every old condition, and that is no news about those. */
     bool windows, limits;
-} StepsThatCount;
+    bool labels; /* as written, and not only where they apply */
+} Strictness;
 
-static Str mention_key(Side *side, const Mention *mention, StepsThatCount counted) {
+static Str mention_key(Side *side, const Mention *mention, Strictness strictness) {
     Hash key = hash_mix_str(labelling_hash(&side->e->labelling, mention->meaning), mention->place);
     key = hash_mix_int(key, mention->kind);
-    for (Str steps = mention->steps; steps.len;) {
+    key = strictness.labels ? hash_mix_str(key, mention->label) : key;
+    for (Str steps = mention->steps; steps.len && mention->kind != MENTION_READING;) {
         Str step = str_trim(str_take_until(&steps, ','));
-        if (str_is(step, "WINDOW") ? counted.windows : counted.limits)
+        if (str_is(step, "WINDOW") ? strictness.windows : strictness.limits)
             key = hash_mix_str(key, step);
     }
     return str_copy(plan_arena(side->e->plan), (Str){(const char *)&key, sizeof key});
 }
 
-static void match(Side sides[2], StepsThatCount counted) {
+static void match(Side sides[2], Strictness strictness) {
     Arena *arena = plan_arena(sides[0].e->plan);
     Map keys[2] = {{{0}}};
     Str *own[2];
     for (size_t s = 0; s < 2; s++) {
         own[s] = NEW_ARRAY(arena, Str, sides[s].mentions->len);
         for (size_t i = 0; i < sides[s].mentions->len; i++) {
-            own[s][i] = mention_key(&sides[s], &sides[s].mentions->items[i], counted);
+            own[s][i] = mention_key(&sides[s], &sides[s].mentions->items[i], strictness);
             sides[s].unmatched[i] = map_add(arena, &keys[s], own[s][i]);
         }
     }
@@ -122,6 +125,17 @@ static void show_unmatched(Arena *out, Side sides[2], bool details, ConditionVec
     }
 }
 
+static bool show_difference(Arena *out, Side sides[2], Strictness strictness,
+                            ConditionVec *shown[2]) {
+    match(sides, strictness);
+    hide_readings_that_joins_show(&sides[0]);
+    hide_readings_that_joins_show(&sides[1]);
+    show_unmatched(out, sides, false, shown);
+    if (!shown[0]->len && !shown[1]->len)
+        show_unmatched(out, sides, true, shown);
+    return shown[0]->len || shown[1]->len;
+}
+
 void explain_difference(Arena *out, Explainer explainers[2], const MentionVec mentions[2],
                         bool must_differ, ConditionVec *removed, ConditionVec *added) {
     Side sides[2];
@@ -129,18 +143,14 @@ void explain_difference(Arena *out, Explainer explainers[2], const MentionVec me
         bool *unmatched = NEW_ARRAY(plan_arena(explainers[s].plan), bool, mentions[s].len);
         sides[s] = (Side){&explainers[s], &mentions[s], unmatched};
     }
-    match(sides, (StepsThatCount){
-                     has_step(&mentions[0], STR("WINDOW")) && has_step(&mentions[1], STR("WINDOW")),
-                     has_step(&mentions[0], STR("LIMIT")) && has_step(&mentions[1], STR("LIMIT")),
-                 });
-    hide_readings_that_joins_show(&sides[0]);
-    hide_readings_that_joins_show(&sides[1]);
-
+    Strictness strictness = {
+        has_step(&mentions[0], STR("WINDOW")) && has_step(&mentions[1], STR("WINDOW")),
+        has_step(&mentions[0], STR("LIMIT")) && has_step(&mentions[1], STR("LIMIT")),
+    };
     ConditionVec *shown[2] = {removed, added};
-    show_unmatched(out, sides, false, shown);
-    if (!removed->len && !added->len)
-        show_unmatched(out, sides, true, shown);
-    if (removed->len || added->len || !must_differ)
+    if (show_difference(out, sides, strictness, shown) || !must_differ)
+        return;
+    if (show_difference(out, sides, (Strictness){true, true, true}, shown))
         return;
 
     /* The same clauses, arranged differently. */

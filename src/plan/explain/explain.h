@@ -15,7 +15,7 @@ typedef struct {
     const Expansion *expansion;
     Labelling labelling; /* the readings' numbers */
     NodeMap names;       /* a reading's row to its Str name: "orders" or "orders#2" */
-    NodeMap sources;     /* a row to the row source that introduces it */
+    NodeMap sources;     /* a row, or a column of INTERSECT or EXCEPT, to its row source */
     NodeMap formulas;
 } Explainer;
 

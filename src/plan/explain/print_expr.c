@@ -1,12 +1,29 @@
 /* Prints expressions as SQL, over table columns. */
 #include "plan/explain/printer.h"
 
+static const Node *bare_column(const Node *expr) {
+    NodeKind kind = node_kind(expr);
+    bool passes_on = kind == EXPR_EITHER || kind == EXPR_VIA || kind == EXPR_IF_JOINED ||
+                     kind == EXPR_CHOICE || kind == EXPR_ARM || kind == EXPR_FIRST_OF;
+    return passes_on ? bare_column(expr->args[0]) : expr;
+}
+
+/* An author means the nearest table's column over an outer one's, and an alias over a column that
+ * nobody has heard of. */
+static const Node *likely_candidate(const Node *first_of) {
+    const Node *first = first_of->args[0];
+    const Node *last = first_of->args[first_of->count - 1];
+    bool is_alias = node_kind(bare_column(last)) != EXPR_COLUMN ||
+                    !str_eq(bare_column(first)->head.name, bare_column(last)->head.name);
+    return is_alias ? last : first;
+}
+
 /* Skips the nodes that only say which rows a value was computed over. */
 static const Node *shown_part(Printer *p, const Node *expr) {
     for (;;) {
         NodeKind kind = node_kind(expr);
         if (kind == EXPR_FIRST_OF)
-            expr = expr->args[expr->count - 1];
+            expr = likely_candidate(expr);
         else if (kind == EXPR_AGGREGATE || kind == EXPR_GROUP_KEY || kind == EXPR_DRAW ||
                  kind == EXPR_ARM || kind == EXPR_VIA ||
                  (kind == EXPR_IF_JOINED && !explain_needs_guard(p->e, expr)))
@@ -267,7 +284,12 @@ static void print_guard(Printer *p, const Node *if_joined) {
 }
 
 static void print_choice(Printer *p, const Node *choice) {
-    print_parenthesised(p, "UNION(", choice, 0);
+    const Node *source = nodemap_get(&p->e->sources, choice);
+    if (!source)
+        print_parenthesised(p, "UNION(", choice, 0);
+    else
+        print_parenthesised(p, node_kind(source) == REL_EXCEPT ? "EXCEPT(" : "INTERSECT(", choice,
+                            0);
 }
 
 void print_expr(Printer *p, const Node *expr) {

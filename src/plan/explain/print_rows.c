@@ -89,11 +89,19 @@ static void print_step(Printer *p, const Node *rows) {
     }
 }
 
+static bool is_one_call(const Node *rows) {
+    if (node_kind(rows) != REL_GENERATE || rows->count != 2)
+        return false;
+    const Node *source = rows->args[1];
+    source = node_kind(source) == EXPR_DRAW ? source->args[ARG_VALUE] : source;
+    return node_kind(source) == EXPR_CALL && str_eq(source->head.name, rows->head.name);
+}
+
 static void print_source(Printer *p, const Node *rows) {
     if (node_kind(rows) == REL_OPAQUE) {
         buf_add(&p->text, rows->head.name);
         print_clause(p, " OF ", rows->args[2]);
-    } else if (node_is_select_list(rows)) {
+    } else if (node_is_select_list(rows) || is_one_call(rows)) {
         print_args(p, rows, 1, rows->count, ", ", BINDS_ANY);
     } else if (node_kind(rows) == REL_GENERATE || node_kind(rows) == REL_RECURSIVE) {
         print_reading(p, rows->args[0]);

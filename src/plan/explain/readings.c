@@ -6,7 +6,7 @@
 typedef struct {
     Explainer *e;
     Variables variables;
-    const uint32_t *numbers;
+    uint32_t *numbers;
 } Side;
 
 /* What both sides together say of one table. */
@@ -21,6 +21,9 @@ static WalkStep note_variable(void *context, const Node *node) {
         variables_add(side->e->plan, &side->variables, node);
     if (node_is_rows(node) && node_own_row(node))
         nodemap_put(plan_arena(side->e->plan), &side->e->sources, node_own_row(node), node);
+    bool is_matching = node_kind(node) == REL_INTERSECT || node_kind(node) == REL_EXCEPT;
+    for (size_t i = 0; is_matching && i < node->args[1]->count; i++)
+        nodemap_put(plan_arena(side->e->plan), &side->e->sources, node->args[1]->args[i], node);
     return node->row_bits ? WALK_INTO : WALK_PAST;
 }
 
@@ -35,6 +38,14 @@ static void find_variables(Side *side) {
 static Str root_key(Arena *arena, Labelling *unlabelled, Root root) {
     Hash hash = hash_mix(root.role, labelling_hash(unlabelled, root.node));
     return str_copy(arena, (Str){(const char *)&hash, sizeof hash});
+}
+
+static void label_side(Side *side) {
+    side->e->labelling = (Labelling){side->e->plan};
+    for (size_t i = 0; i < side->variables.rows.len; i++)
+        if (side->variables.rows.items[i]->head.name.len)
+            labelling_set(&side->e->labelling, side->variables.rows.items[i],
+                          (Hash){side->numbers[i], 1});
 }
 
 /* What the other side has too decides first, so an edit does not renumber what it left alone. */
@@ -55,11 +66,53 @@ static void number_side(Side *side, const RootVec *own, const RootVec *other) {
     vec_push(arena, &stages[AS_WRITTEN], (Root){side->e->expansion->shape.rows});
 
     side->numbers = number_variables(&unlabelled, &side->variables, stages, STAGES);
-    side->e->labelling = (Labelling){plan};
-    for (size_t i = 0; i < side->variables.rows.len; i++)
-        if (side->variables.rows.items[i]->head.name.len)
-            labelling_set(&side->e->labelling, side->variables.rows.items[i],
-                          (Hash){side->numbers[i], 1});
+    label_side(side);
+}
+
+static size_t count_matches(Side *side, const RootVec *roots, const Map *theirs) {
+    label_side(side);
+    size_t matches = 0;
+    for (size_t i = 0; i < roots->len; i++)
+        matches += map_find(theirs, root_key(plan_arena(side->e->plan), &side->e->labelling,
+                                             roots->items[i])) != NULL;
+    return matches;
+}
+
+static void swap_numbers(Side *side, size_t a, size_t b) {
+    uint32_t number = side->numbers[a];
+    side->numbers[a] = side->numbers[b];
+    side->numbers[b] = number;
+}
+
+/* A filter that moved to another reading looks alike on both sides, and may have turned the numbers
+ * round. Swaps that leave less to report undo that. */
+static void follow_base(Side sides[2], const RootVec roots[2]) {
+    enum { MOST_SWAPS_TRIED = 16 };
+    Arena *arena = plan_arena(sides[0].e->plan);
+    Map in_base = {0};
+    for (size_t i = 0; i < roots[0].len; i++)
+        map_add(arena, &in_base, root_key(arena, &sides[0].e->labelling, roots[0].items[i]));
+
+    Side *head = &sides[1];
+    const NodeVec *rows = &head->variables.rows;
+    size_t best = count_matches(head, &roots[1], &in_base);
+    size_t tries = 0;
+    for (size_t a = 0; a < rows->len && tries < MOST_SWAPS_TRIED; a++) {
+        for (size_t b = a + 1; b < rows->len && tries < MOST_SWAPS_TRIED; b++) {
+            Str table = rows->items[a]->head.name;
+            if (table.len == 0 || !str_eq(table, rows->items[b]->head.name))
+                continue;
+            tries++;
+            swap_numbers(head, a, b);
+            size_t matches = count_matches(head, &roots[1], &in_base);
+            if (matches > best)
+                best = matches;
+            else
+                swap_numbers(head, a, b);
+        }
+    }
+    if (tries)
+        label_side(head);
 }
 
 static const Node *original_of(const Side *side, const Node *row) {
@@ -171,6 +224,8 @@ void explain_name_readings(Explainer *explainers, const RootVec *roots, size_t s
         number_side(&sides[i], &roots[i], &roots[side_count - 1 - i]);
         note_tables(&sides[i], &uses);
     }
+    if (side_count == 2)
+        follow_base(sides, roots);
     for (size_t i = 0; i < side_count; i++)
         name_side(&sides[i], &uses.by_key);
 }

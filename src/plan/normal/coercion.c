@@ -39,7 +39,13 @@ static bool is_adaptable_literal(const Node *expr) {
     return node_is(expr, EXPR_LITERAL, LITERAL_STRING) || literal_integer(expr, &ignored);
 }
 
+static const Node *unguarded(const Node *value) {
+    return node_kind(value) == EXPR_IF_JOINED ? value->args[ARG_VALUE] : value;
+}
+
 static bool share_type(Norm *n, const Node *a, const Node *b) {
+    if (node_kind(a) == EXPR_IF_JOINED || node_kind(b) == EXPR_IF_JOINED)
+        return share_type(n, unguarded(a), unguarded(b));
     if (a == b)
         return true;
     if (is_adaptable_literal(a) && is_adaptable_literal(b))

@@ -185,6 +185,24 @@ const Node *compare_with_itself(Norm *n, const Node *compare) {
     return logic_negate(n, simplify_is(n, NODE(n->plan, EXPR_IS, LITERAL_NULL, value)));
 }
 
+/* The comparison must not convert x: '1' and '01' both equal 1. */
+const Node *conjunct_pins(Norm *n, const Node *conjunct, const Node **literal) {
+    *literal = NULL;
+    if (node_is(conjunct, EXPR_IS, LITERAL_NULL))
+        return is_plain_family(infer_family(n->plan, conjunct->args[0])) ? conjunct->args[0] : NULL;
+    if (!node_is(conjunct, EXPR_COMPARE, COMPARE_EQ) || conjunct->count != 2)
+        return NULL;
+    size_t at = node_kind(conjunct->args[1]) == EXPR_LITERAL;
+    const Node *value = conjunct->args[1 - at];
+    *literal = conjunct->args[at];
+    if (node_kind(*literal) != EXPR_LITERAL || node_kind(value) == EXPR_LITERAL)
+        return NULL;
+    bool is_text =
+        (*literal)->head.op == LITERAL_STRING && infer_family(n->plan, value) == TYPE_TEXT;
+    return is_text || (expr_is_exact_number(n, value) && expr_is_exact_number(n, *literal)) ? value
+                                                                                            : NULL;
+}
+
 /* IN and BETWEEN may bring all their operands to one type, where separate comparisons convert pair
  * by pair. The two agree if the items share a type, or if every operand is an exact number. */
 static bool compares_pairwise(Norm *n, const Node *node) {

@@ -157,9 +157,13 @@ static const Node *simplify_coalesce(Norm *n, const Node *call) {
     NodeVec all = coalesce_arguments(n, call);
     NodeVec args = {0};
     NodeMap seen = {0};
-    for (size_t i = 0; i < all.len; i++)
-        if (all.items[i] != n->null && nodemap_add(n->arena, &seen, all.items[i]))
-            vec_push(n->arena, &args, all.items[i]);
+    for (size_t i = 0; i < all.len; i++) {
+        const Node *arg = all.items[i];
+        bool next_says_same = node_kind(arg) == EXPR_IF_JOINED && i + 1 < all.len &&
+                              arg->args[ARG_VALUE] == all.items[i + 1];
+        if (arg != n->null && !next_says_same && nodemap_add(n->arena, &seen, arg))
+            vec_push(n->arena, &args, arg);
+    }
 
     if (args.len == 0 || (args.len == 1 && node_kind(args.items[0]) == EXPR_LITERAL))
         return call;

@@ -7,7 +7,8 @@
 
 typedef struct Class {
     NodeVec members;
-    bool is_own; /* a conjunct of this very block adds to it */
+    const Node *constant; /* the literal that they all equal, or NULL */
+    bool is_own;          /* a conjunct of this very block adds to it */
 } Class;
 
 typedef struct {
@@ -43,13 +44,19 @@ static void join_class(Learning *learning, Class *class, const Node *member) {
     nodemap_put(arena, &learning->class_of, member, class);
 }
 
-static void equate(Learning *learning, const Node *conjunct, bool is_own) {
+static Class *class_for(Learning *learning, const Node *member) {
     Arena *arena = learning->facts->n->arena;
-    Class *class = (Class *)nodemap_get(&learning->class_of, conjunct->args[0]);
+    Class *class = (Class *)nodemap_get(&learning->class_of, member);
     if (!class) {
         class = NEW(arena, Class);
         vec_push(arena, &learning->classes, class);
+        join_class(learning, class, member);
     }
+    return class;
+}
+
+static void equate(Learning *learning, const Node *conjunct, bool is_own) {
+    Class *class = class_for(learning, conjunct->args[0]);
     class->is_own |= is_own;
     for (size_t i = 0; i < conjunct->count; i++) {
         Class *other = (Class *)nodemap_get(&learning->class_of, conjunct->args[i]);
@@ -82,9 +89,59 @@ static void learn_block(Learning *learning, const Node *block, bool is_own) {
     }
 }
 
+/* After `x = 10`, 10 may stand for x, if x has the very type that the literal has. */
+static const Node *pinned_integer(Norm *n, const Node *conjunct, const Node **literal) {
+    const Node *value = conjunct_pins(n, conjunct, literal);
+    int64_t ignored;
+    if (!value || !can_be_member(value) || !*literal || !literal_integer(*literal, &ignored))
+        return NULL;
+    const Type *type = infer_type(n->plan, value);
+    bool literals_are_32_bits = !dialect_in(n->dialect, IN_SNOWFLAKE | IN_BIGQUERY);
+    return literals_are_32_bits &&
+                   type_same(type, type_from_text(n->arena, n->dialect, STR("integer")))
+               ? value
+               : NULL;
+}
+
+/* True if the conjunct has given a class its constant. */
+static bool pin(Learning *learning, const Node *conjunct) {
+    const Node *literal;
+    const Node *value = pinned_integer(learning->facts->n, conjunct, &literal);
+    if (!value)
+        return false;
+    Class *class = class_for(learning, value);
+    if (class->constant && class->constant != literal)
+        return false;
+    class->constant = literal;
+    class->is_own = true;
+    return true;
+}
+
 static const Node *over_members(Norm *n, NodeKind kind, unsigned op, const Class *class) {
     NodeHead head = {.kind = kind, .op = (uint8_t)op, .unordered = true};
     return node_make(n->plan, head, class->members.items, class->members.len);
+}
+
+/* Each member gets its own `= 10`, so that it does not matter which one the query pinned. */
+static void pin_class(Facts *facts, const Class *class, NodeVec *conjuncts) {
+    Norm *n = facts->n;
+    for (size_t i = 0; i < class->members.len; i++) {
+        const Node *member = class->members.items[i];
+        nodemap_put(n->arena, &facts->same_as, member, class->constant);
+        facts->bits |= member->row_bits;
+        if (class->is_own)
+            vec_push(n->arena, conjuncts, compare_values(n, COMPARE_EQ, member, class->constant));
+    }
+}
+
+static void state_class(Facts *facts, const Class *class, NodeVec *conjuncts) {
+    Norm *n = facts->n;
+    const Node *same = over_members(n, EXPR_SAME, 0, class);
+    for (size_t i = 0; i < same->count; i++)
+        nodemap_put(n->arena, &facts->same_as, same->args[i], same);
+    facts->bits |= same->row_bits;
+    if (class->is_own)
+        vec_push(n->arena, conjuncts, over_members(n, EXPR_COMPARE, COMPARE_EQ, class));
 }
 
 NodeVec facts_learn(Facts *facts, const Node *block) {
@@ -93,24 +150,23 @@ NodeVec facts_learn(Facts *facts, const Node *block) {
     learn_block(&learning, block, true);
     facts->bits = facts->present.bits;
 
+    /* A second, different constant for a class stays an ordinary conjunct, and turns FALSE. */
+    const Node *written = block_conjuncts(block);
+    NodeVec ordinary = {0};
+    for (size_t i = 0; i < written->count; i++)
+        if (!makes_identical(n, written->args[i]) && !pin(&learning, written->args[i]))
+            vec_push(n->arena, &ordinary, written->args[i]);
+
     NodeVec conjuncts = {0};
     for (size_t i = 0; i < learning.classes.len; i++) {
         const Class *class = learning.classes.items[i];
-        if (class->members.len == 0)
-            continue;
-        const Node *same = over_members(n, EXPR_SAME, 0, class);
-        for (size_t j = 0; j < same->count; j++)
-            nodemap_put(n->arena, &facts->same_as, same->args[j], same);
-        facts->bits |= same->row_bits;
-        if (class->is_own)
-            vec_push(n->arena, &conjuncts, over_members(n, EXPR_COMPARE, COMPARE_EQ, class));
+        if (class->constant)
+            pin_class(facts, class, &conjuncts);
+        else if (class->members.len)
+            state_class(facts, class, &conjuncts);
     }
-
-    const Node *written = block_conjuncts(block);
-    for (size_t i = 0; i < written->count; i++)
-        if (!makes_identical(n, written->args[i]))
-            add_conjuncts(n, norm_as_predicate(n, facts_apply(facts, written->args[i])),
-                          &conjuncts);
+    for (size_t i = 0; i < ordinary.len; i++)
+        add_conjuncts(n, norm_as_predicate(n, facts_apply(facts, ordinary.items[i])), &conjuncts);
     return conjuncts;
 }
 

@@ -1,6 +1,17 @@
 /* Grouping. DISTINCT and UNION are groupings by all their columns. */
 #include "plan/normal/rules.h"
 
+const Node *keys_with_pinned(Norm *n, const Node *block, const Node *keys) {
+    const Node *conjuncts = block_conjuncts(block);
+    for (size_t i = 0; i < conjuncts->count; i++) {
+        const Node *literal;
+        const Node *pinned = conjunct_pins(n, conjuncts->args[i], &literal);
+        if (pinned && node_kind(pinned) == EXPR_COLUMN)
+            keys = node_append(n->plan, keys, pinned);
+    }
+    return keys;
+}
+
 Partitioning partitioning_of(Norm *n, const Node *block, const Node *keys) {
     Partitioning p = {n, variables_of(n->plan, block)};
     for (size_t i = 0; i < keys->count; i++)
@@ -126,6 +137,7 @@ static const Node *group_by_keys(Norm *n, Sealed *input, const Node *block, cons
 /* A filter that keeps or drops whole groups goes above the grouping, so WHERE and HAVING meet.
  * Not so without keys, where the one row is there even if no input is. */
 static NormalGroup norm_keyed(Norm *n, const Node *block, const Node *keys) {
+    keys = keys_with_pinned(n, block, keys);
     Partitioning p = partitioning_of(n, block, keys);
     NodeVec whole = {0};
     block = partitioning_split(&p, block, &whole);

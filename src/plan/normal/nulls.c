@@ -166,6 +166,24 @@ bool supposing_block_rejects(Supposing *s, const Node *block) {
     return false;
 }
 
+static const Node *guard(Supposing *unmatched, const Node *value, const Node *anchors) {
+    Norm *n = unmatched->n;
+    if (supposing_is_null(unmatched, value))
+        return value;
+    if (!call_is(value, "coalesce"))
+        return NODE(n->plan, EXPR_IF_JOINED, 0, value, anchors);
+
+    /* Only a default needs the guard, and there it can meet the same default outside the join. */
+    NodeVec args = {0};
+    for (size_t i = 0; i < value->count; i++) {
+        const Node *arg = value->args[i];
+        if (!supposing_is_null(unmatched, arg))
+            arg = NODE(n->plan, EXPR_IF_JOINED, 0, arg, anchors);
+        vec_push(n->arena, &args, arg);
+    }
+    return node_make(n->plan, value->head, args.items, args.len);
+}
+
 /* IF_JOINED(x) => x, if x is NULL anyway when its side is absent. `coalesce(b.x, 0)` and `1` are
  * not, so they keep the wrapper. It names the side by its anchors, which no filter changes. */
 const Node *norm_if_joined(Norm *n, const Node *node) {
@@ -177,7 +195,5 @@ const Node *norm_if_joined(Norm *n, const Node *node) {
         *unmatched = (Supposing){n, variables_of(n->plan, side)};
         nodemap_put(n->arena, &n->unmatched, side, unmatched);
     }
-    if (supposing_is_null(unmatched, value))
-        return value;
-    return NODE(n->plan, EXPR_IF_JOINED, 0, value, rows_anchors(n, side));
+    return guard(unmatched, value, rows_anchors(n, side));
 }

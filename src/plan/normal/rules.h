@@ -73,6 +73,8 @@ const Node *simplify_compare(Norm *n, const Node *compare);
 const Node *compare_negate(Norm *n, const Node *compare);
 /* For `x = x` as a predicate. NULL if the node is no such thing. */
 const Node *compare_with_itself(Norm *n, const Node *compare);
+/* The value that a conjunct `x = <literal>` or `x IS NULL` leaves only one way to be, or NULL. */
+const Node *conjunct_pins(Norm *n, const Node *conjunct, const Node **literal);
 const Node *simplify_in(Norm *n, const Node *in);
 const Node *simplify_between(Norm *n, const Node *between);
 
@@ -195,6 +197,8 @@ typedef struct {
     NodeMap fixed;
 } Partitioning;
 
+/* Adds the columns that the block allows only one value, which split no group. */
+const Node *keys_with_pinned(Norm *n, const Node *block, const Node *keys);
 Partitioning partitioning_of(Norm *n, const Node *block, const Node *keys);
 /* Returns the block without the conjuncts that keep or drop whole groups, and adds those. */
 const Node *partitioning_split(Partitioning *p, const Node *block, NodeVec *whole);

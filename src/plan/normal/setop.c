@@ -27,16 +27,48 @@ const Node *union_make(Norm *n, const NodeVec *branches) {
     return node_make(n->plan, head, flat.items, flat.len);
 }
 
+static bool selects_only(const Node *columns, const Node *branch, const Node *inner_columns) {
+    if (columns->count != inner_columns->count)
+        return false;
+    for (size_t i = 0; i < columns->count; i++) {
+        const Node *arm = columns->args[i]->args[0];
+        if (arm->args[ARG_SEEN] != branch || arm->args[ARG_VALUE] != inner_columns->args[i])
+            return false;
+    }
+    return true;
+}
+
+/* The branches of (A EXCEPT B) EXCEPT C are A, B and C, and likewise for INTERSECT, provided:
+ *  (1) The operators are the same, ALL included.
+ *  (2) The outer one compares exactly the inner one's columns.
+ *  (3) No column is converted, so both compare in the same types. */
+static void add_matched_branches(Norm *n, const Node *rows, NodeVec *branches) {
+    const Node *written = rows->args[0];
+    const Node *first = written->args[0];
+    bool continues = node_is(first, node_kind(rows), rows->head.op) &&   /* (1) */
+                     selects_only(rows->args[1], first, first->args[1]); /* (2) */
+    for (size_t i = 0; continues && i < rows->args[1]->count; i++)
+        continues = infer_type(n->plan, rows->args[1]->args[i]) != NULL; /* (3) */
+
+    if (continues)
+        add_matched_branches(n, first, branches);
+    for (size_t i = continues; i < written->count; i++)
+        vec_push(n->arena, branches, written->args[i]);
+}
+
 const Node *norm_set_operation(Norm *n, const Node *rows) {
     bool is_union = node_kind(rows) == REL_UNION;
     bool counts_duplicates = is_union || rows->head.op;
-    const Node *written = is_union ? rows : rows->args[0];
     NodeVec branches = {0};
-    for (size_t i = 0; i < written->count; i++) {
-        const Node *branch = sealed_block(seal_branch(n, written->args[i]));
+    if (is_union)
+        nodevec_add_args(n->plan, &branches, rows);
+    else
+        add_matched_branches(n, rows, &branches);
+    for (size_t i = 0; i < branches.len; i++) {
+        const Node *branch = sealed_block(seal_branch(n, branches.items[i]));
         if (!counts_duplicates)
             branch = sealed_block(block_seal(n, block_ignore_duplicates(n, branch), LOOKUPS_STAY));
-        vec_push(n->arena, &branches, branch);
+        branches.items[i] = branch;
     }
     if (is_union)
         return block_of(n, union_make(n, &branches));
@@ -73,9 +105,10 @@ static bool order_is_known_to_matter(Norm *n, const NodeVec *values) {
     return !values_regroup_safely(n, &typed);
 }
 
-/* In a lateral branch, the value might instead be a column of some outer union. */
-static bool is_column_of_sole_union(Norm *n, const Node *value, const Node *branch) {
-    if (node_kind(value) != EXPR_CHOICE || value->count > MOST_MERGED_ARMS || !sole_union(branch))
+/* Whether the value is a column of a set operation inside the branch. In a lateral branch it might
+ * instead be one from outside. */
+static bool is_inner_choice(Norm *n, const Node *value, const Node *branch) {
+    if (node_kind(value) != EXPR_CHOICE || value->count > MOST_MERGED_ARMS)
         return false;
     Variables own = variables_of(n->plan, branch);
     for (size_t i = 0; i < value->count; i++)
@@ -92,7 +125,7 @@ const Node *norm_choice(Norm *n, const Node *choice) {
         const Node *value = sealed_settle(branch, norm_expr(n, choice->args[i]->args[ARG_VALUE]));
         const Node *arm = NODE(n->plan, EXPR_ARM, 0, value, rows_anchors(n, sealed_block(branch)));
         vec_push(n->arena, &arms, arm);
-        if (is_column_of_sole_union(n, value, sealed_block(branch)))
+        if (is_inner_choice(n, value, sealed_block(branch)))
             nodevec_add_args(n->plan, &merged, value);
         else
             vec_push(n->arena, &merged, arm);
@@ -102,6 +135,9 @@ const Node *norm_choice(Norm *n, const Node *choice) {
     if (merged.len > arms.len && values_regroup_safely(n, &values))
         arms = merged;
     values = arm_values(n, &arms);
+    const Node *distinct = node_set(n->plan, &values);
+    if (distinct->count == 1 && literal_is_non_null(distinct->args[0]))
+        return distinct->args[0];
     NodeHead head = {.kind = EXPR_CHOICE, .unordered = !order_is_known_to_matter(n, &values)};
     return node_make(n->plan, head, arms.items, arms.len);
 }
@@ -126,6 +162,7 @@ static const Node *value_in_branch(Push *push, const Node *choice) {
             matches++;
         }
     }
+    /* The column of an INTERSECT or EXCEPT in the branch has several arms there. */
     return matches == 1 && values_share_type(push->n, &values) ? found : NULL;
 }
 
