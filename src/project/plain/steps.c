@@ -175,13 +175,22 @@ static bool reads_namesake(const Step *step) {
     return false;
 }
 
+/* The same for any order of the columns. */
+static Str least_key(const Schema *columns) {
+    Str least = columns->items[0].key;
+    for (size_t i = 1; i < columns->len; i++)
+        if (str_compare(columns->items[i].key, least) < 0)
+            least = columns->items[i].key;
+    return least;
+}
+
 static void read_write(Reader *reader, const Statement *statement, Step step, Str verb) {
     step.kind = STEP_WRITE;
     step.verb = verb;
     for (size_t i = 0; i < statement->actions.len; i++)
         add_written_columns(reader, &statement->actions.items[i], &step);
     if (statement->kind == STATEMENT_UPDATE && step.columns.len > 0)
-        step.verb = str_concat(reader->out, STR("UPDATE of "), step.columns.items[0].key);
+        step.verb = str_concat(reader->out, STR("UPDATE of "), least_key(&step.columns));
     append(reader, &step.manner, describe_actions(reader, statement));
     if (statement->overwrite)
         append(reader, &step.manner, STR("overwrite"));
