@@ -76,7 +76,8 @@ static bool compare(Workspace *workspace, DiffReport *report) {
             vec_push(arena, &options.renames, (FileRename){change->base_path, change->head_path});
     }
 
-    *report = (DiffReport){workspace->base, workspace->head, changes.len};
+    *report =
+        (DiffReport){workspace->base, workspace->head, changes.len, options.selectors.len > 0};
     for (size_t i = 0; i < workspace->directories.len; i++)
         if (!add_project(workspace, workspace->directories.items[i], &changes, &options, report))
             return false;

@@ -10,8 +10,7 @@ typedef struct {
 static void analyse(void *context, size_t index, Worker *worker) {
     const Selection *selection = context;
     const Resource *resource = selection->resources.items[index];
-    if (resource->kind == RESOURCE_MODEL || resource->kind == RESOURCE_SEED ||
-        resource->kind == RESOURCE_SNAPSHOT)
+    if (report_is_built(resource))
         graph_analyse(selection->graph, resource, worker);
 }
 

@@ -26,6 +26,11 @@ const char *report_kind_noun(ResourceKind kind) {
     return kinds[kind].noun;
 }
 
+bool report_is_built(const Resource *resource) {
+    return resource->kind == RESOURCE_MODEL || resource->kind == RESOURCE_SEED ||
+           resource->kind == RESOURCE_SNAPSHOT;
+}
+
 StrVec report_names(Arena *out, const ResourceVec *resources) {
     StrVec names = {0};
     for (size_t i = 0; i < resources->len; i++)

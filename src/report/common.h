@@ -15,6 +15,8 @@ enum { REPORT_NAMES_SHOWN = 8 };
 const char *report_kind_id(ResourceKind kind);
 /* For people: "model", "data test". */
 const char *report_kind_noun(ResourceKind kind);
+/* Whether it is a model, a seed or a snapshot. */
+bool report_is_built(const Resource *resource);
 StrVec report_names(Arena *out, const ResourceVec *resources);
 /* "a, b and c". */
 Str report_sentence(Arena *out, const StrVec *parts);

@@ -2,7 +2,7 @@
  * run. */
 #include "report/diff_relations.h"
 
-enum { SHORT_ID = 8, ITEMS_SHOWN = 20, REASONS_SHOWN = 12, LONGEST_COMMAND = 3000 };
+enum { SHORT_ID = 8, ITEMS_SHOWN = 20, REASONS_SHOWN = 6, LONGEST_COMMAND = 3000 };
 
 static void add_rest(Document *document, size_t total, size_t shown) {
     if (total <= shown)
@@ -46,10 +46,12 @@ static void add_headline(Document *document, const DiffReport *report, const Dif
     if (findings.len > 0)
         document_add(document, summary->broken > 0 ? STYLE_BAD : STYLE_WARNING,
                      report_sentence(arena, &findings));
-    else if (summary->added + summary->meaning_changed + summary->indeterminate > 0)
+    else if (summary->added + summary->meaning_changed + summary->rebuilt_for_data > 0)
         document_say(document, STYLE_GOOD, "No breaking change");
     else
         document_say(document, STYLE_GOOD, "No change to the data");
+    if (report->is_selection)
+        document_say(document, STYLE_PLAIN, " in the selection");
 }
 
 static void add_counts(Document *document, const DiffSummary *summary) {
@@ -130,16 +132,16 @@ static void file_under(Arena *arena, Map *lists, Str key, Str name) {
 }
 
 /* An item for each list of names, followed by its key. */
-static void add_filed(Document *document, const Map *lists, size_t most) {
-    for (size_t i = 0; i < lists->entries.len && i < most; i++) {
+static void add_filed(Document *document, const char *label, const Map *lists) {
+    for (size_t i = 0; i < lists->entries.len && i < ITEMS_SHOWN; i++) {
         const MapEntry *entry = &lists->entries.items[i];
-        document_block(document, BLOCK_ITEM);
+        document_labelled(document, BLOCK_ITEM, STYLE_FAINT, label);
         document_names(document, entry->value, REPORT_NAMES_SHOWN);
         if (entry->key.len > 0)
             document_say(document, STYLE_FAINT, ": %.*s", STR_ARG(entry->key));
     }
     size_t hidden = 0;
-    for (size_t i = most; i < lists->entries.len; i++)
+    for (size_t i = ITEMS_SHOWN; i < lists->entries.len; i++)
         hidden += ((const StrVec *)lists->entries.items[i].value)->len;
     add_rest(document, hidden, 0);
 }
@@ -168,7 +170,7 @@ static void add_quiet(Document *document, const Diff *diff) {
         return;
     document_section(document, false);
     document_say(document, STYLE_GOOD, "Proved to give the same data");
-    add_filed(document, &by_remark, REASONS_SHOWN);
+    add_filed(document, "", &by_remark);
 }
 
 static void add_listed(Document *document, Style style, const char *label, const char *noun,
@@ -205,7 +207,11 @@ static void add_other_changes(Document *document, const Diff *diff) {
                  str_format(arena, "%.*s%s%.*s", STR_ARG(description->resource->name),
                             description->column.len > 0 ? "." : "", STR_ARG(description->column)));
     }
-    add_listed(document, STYLE_FAINT, "changed", "the description", &described);
+    if (described.len > 0) {
+        document_labelled(document, BLOCK_ITEM, STYLE_FAINT, "changed");
+        document_say(document, STYLE_PLAIN, "the description%s of ", described.len == 1 ? "" : "s");
+        document_names(document, &described, REPORT_NAMES_SHOWN);
+    }
     for (size_t i = 0; i < diff->notes.len && i < ITEMS_SHOWN; i++) {
         document_labelled(document, BLOCK_ITEM, STYLE_FAINT, "note");
         document_add(document, STYLE_PLAIN, diff->notes.items[i]);
@@ -254,8 +260,8 @@ static void add_command(Document *document, const DiffReport *report, const Diff
 static size_t count_buildable(const Project *project) {
     size_t count = 0;
     for (size_t i = 0; i < project->resources.len; i++) {
-        ResourceKind kind = project->resources.items[i]->kind;
-        count += kind == RESOURCE_MODEL || kind == RESOURCE_SEED || kind == RESOURCE_SNAPSHOT;
+        const Resource *resource = project->resources.items[i];
+        count += report_is_built(resource) && !resource->is_dormant;
     }
     return count;
 }
@@ -264,7 +270,9 @@ static void add_rebuild_heading(Document *document, const Diff *diff) {
     Arena *arena = document->arena;
     const Rebuild *rebuild = &diff->rebuild;
     Str count = document_count(arena, rebuild->entries.len, "");
-    Str total = document_count(arena, count_buildable(diff->head), "relation");
+    size_t enabled = count_buildable(diff->head);
+    Str total = document_count(
+        arena, enabled > rebuild->entries.len ? enabled : rebuild->entries.len, "relation");
     Str tests = document_count(arena, rebuild->tests.len, "test");
     Str by_state = document_count(arena, rebuild->state_modified.len, "");
     document_section(document, true);
@@ -280,19 +288,43 @@ static void add_rebuild_heading(Document *document, const Diff *diff) {
                      STR_ARG(by_state));
 }
 
+/* Gives each relation's own reason, or where there are many, only the cause that they share. */
+static void add_rebuilt(Document *document, const Rebuild *rebuild, RebuildCause cause) {
+    static const struct {
+        const char *label, *in_short;
+    } causes[] = {
+        [REBUILD_CHANGED] = {"changed", "new, or changed themselves"},
+        [REBUILD_READS_CHANGE] = {"affected", "they read what changed"},
+        [REBUILD_UNKNOWN] = {"unknown", "not understood, or below what is not"},
+        [REBUILD_WITH_PARENT] = {"redeploy", "same data, but what is deployed must be replaced"},
+        [REBUILD_CONFIG] = {"config", "same data, but their config must be applied"},
+    };
+    Arena *arena = document->arena;
+    Map by_reason = {0};
+    Map together = {0};
+    for (size_t i = 0; i < rebuild->entries.len; i++) {
+        const RebuildEntry *entry = &rebuild->entries.items[i];
+        if (entry->cause != cause)
+            continue;
+        file_under(arena, &by_reason, entry->reason, entry->resource->name);
+        file_under(arena, &together, str_from(causes[cause].in_short), entry->resource->name);
+    }
+    add_filed(document, causes[cause].label,
+              by_reason.entries.len <= REASONS_SHOWN ? &by_reason : &together);
+}
+
 static void add_rebuild(Document *document, const DiffReport *report, const Diff *diff) {
     Arena *arena = document->arena;
     const Rebuild *rebuild = &diff->rebuild;
-    Map by_reason = {0};
     StrVec stale = {0};
     for (size_t i = 0; i < rebuild->entries.len; i++) {
         const RebuildEntry *entry = &rebuild->entries.items[i];
-        file_under(arena, &by_reason, entry->reason, entry->resource->name);
         if (entry->full_refresh)
             vec_push(arena, &stale, entry->resource->name);
     }
     add_rebuild_heading(document, diff);
-    add_filed(document, &by_reason, REASONS_SHOWN);
+    for (RebuildCause cause = REBUILD_CHANGED; cause <= REBUILD_CONFIG; cause++)
+        add_rebuilt(document, rebuild, cause);
     if (stale.len > 0) {
         document_labelled(document, BLOCK_ITEM, STYLE_WARNING, "refresh");
         document_names(document, &stale, (size_t)3 * REPORT_NAMES_SHOWN);

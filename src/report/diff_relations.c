@@ -247,13 +247,16 @@ static void add_conditions(Document *document, const RowsDiff *rows) {
 
 static void add_rows(Document *document, const RelationGroup *group) {
     const RowsDiff *rows = &group->members.items[0]->rows;
-    if (rows->semantic == SEMANTIC_EQUIVALENT)
+    static const char *const verdicts[] = {
+        [SEMANTIC_EQUIVALENT] = "are the same, but the columns below see other inputs",
+        [SEMANTIC_MEANING_CHANGED] = "may differ",
+        [SEMANTIC_INDETERMINATE] = "and columns could not be compared, for a reason given below",
+    };
+    bool is_same = rows->semantic == SEMANTIC_EQUIVALENT;
+    if (is_same && rows->added.len + rows->removed.len == 0)
         return;
-    document_labelled(document, BLOCK_ITEM, STYLE_WARNING, "rows");
-    document_add(document, STYLE_PLAIN,
-                 rows->semantic == SEMANTIC_INDETERMINATE
-                     ? STR("and columns are not proved the same; see Not understood")
-                     : STR("may differ"));
+    document_labelled(document, BLOCK_ITEM, is_same ? STYLE_FAINT : STYLE_WARNING, "rows");
+    document_add(document, STYLE_PLAIN, str_from(verdicts[rows->semantic]));
     add_conditions(document, rows);
     Downstream downstream = {0};
     for (size_t i = 0; i < group->members.len; i++)
@@ -284,9 +287,10 @@ static void add_column_names(Document *document, const ColumnGroup *columns) {
         document_say(document, STYLE_WARNING, ", not understood");
 }
 
-static void add_formulas(Document *document, const ColumnGroup *columns) {
+static void add_formulas(Document *document, const RelationGroup *group,
+                         const ColumnGroup *columns) {
     const ColumnChange *change = &columns->first->change;
-    if (change->kind == COLUMN_ADDED && columns->names.len == 1) {
+    if (change->kind == COLUMN_ADDED && columns->names.len == 1 && group->members.len == 1) {
         TextEdit edit = text_edit_find(document->arena, (Str){0}, change->now);
         text_edit_show(document, &edit, "was", "now");
     } else if (!str_eq(change->was, change->now)) {
@@ -304,7 +308,7 @@ static void add_columns(Document *document, const RelationGroup *group,
                         const ColumnGroup *columns) {
     Arena *arena = document->arena;
     add_column_names(document, columns);
-    add_formulas(document, columns);
+    add_formulas(document, group, columns);
     StrVec readers = report_names(arena, &columns->first->breaks);
     if (readers.len > 0) {
         document_block(document, BLOCK_DETAIL);
@@ -395,7 +399,7 @@ static void add_heading(Document *document, const RelationGroup *group) {
     document_add(document, STYLE_PLAIN, document_count(arena, group->members.len, noun));
     add_verdict(document, group);
     if (first->status == STATUS_MODIFIED)
-        document_say(document, STYLE_FAINT, "  (all alike)");
+        document_say(document, STYLE_FAINT, "  (each changed like the first)");
     StrVec names = {0};
     for (size_t i = 0; i < group->members.len; i++)
         vec_push(arena, &names, diff_report_resource(group->members.items[i])->name);

@@ -41,6 +41,10 @@ DiffSummary diff_report_summary(Arena *scratch, const DiffReport *report) {
         const Diff *diff = report->diffs.items[i];
         for (size_t j = 0; j < diff->relations.len; j++)
             count_relation(&summary, &diff->relations.items[j]);
+        for (size_t j = 0; j < diff->rebuild.entries.len; j++) {
+            RebuildCause cause = diff->rebuild.entries.items[j].cause;
+            summary.rebuilt_for_data += cause != REBUILD_WITH_PARENT && cause != REBUILD_CONFIG;
+        }
         Map readers = {0};
         for (size_t j = 0; j < diff->broken.len; j++)
             summary.broken += map_add(scratch, &readers, diff->broken.items[j].reader->id);

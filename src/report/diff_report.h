@@ -8,6 +8,7 @@
 typedef struct {
     Revision base, head;
     size_t files_changed;
+    bool is_selection;       /* only some resources are reported */
     VEC(const Diff *) diffs; /* one for each project */
     RefusalVec refusals;     /* of them all, and for each project that could not be compared */
     DiagVec warnings;
@@ -17,9 +18,10 @@ typedef struct {
     size_t added, removed;                             /* relations */
     size_t meaning_changed, indeterminate, equivalent; /* the modified relations, by verdict */
     size_t columns_added, columns_removed, columns_changed, rows_changed; /* in the modified ones */
-    size_t breaking;       /* rows and columns that are so, and removed relations */
-    size_t known_breaking; /* the same, without those that are only indeterminate */
-    size_t broken;         /* distinct readers */
+    size_t breaking;         /* rows and columns that are so, and removed relations */
+    size_t known_breaking;   /* the same, without those that are only indeterminate */
+    size_t rebuilt_for_data; /* relations whose data may differ, downstream ones too */
+    size_t broken;           /* distinct readers */
 
 } DiffSummary;
 

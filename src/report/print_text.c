@@ -10,7 +10,8 @@ typedef struct {
     Buf *out;
     Terminal terminal;
     BlockKind kind;
-    size_t indent, column;
+    size_t start, indent; /* of the text on the first line, and on those after it */
+    size_t column;
     size_t spaces; /* that come before `word`, unless the line breaks there */
     RunVec word;   /* may be in several styles */
 } Printer;
@@ -58,14 +59,15 @@ static void end_word(Printer *printer) {
     for (size_t i = 0; i < printer->word.len; i++)
         width += text_width(printer->word.items[i].text);
     /* GitHub Actions would obey a line of its log that starts with "::". */
-    bool may_break = printer->kind != BLOCK_COMMAND && printer->column > printer->indent &&
+    bool may_break = printer->kind != BLOCK_COMMAND && printer->column > printer->start &&
                      !str_starts_with(printer->word.items[0].text, STR("::"));
     if (may_break && printer->column + printer->spaces + width > printer->terminal.width) {
         buf_add_char(printer->out, '\n');
         printer->column = printer->spaces = 0;
+        printer->start = printer->indent;
     }
     pad_to(printer,
-           printer->column < printer->indent ? printer->indent : printer->column + printer->spaces);
+           printer->column < printer->start ? printer->start : printer->column + printer->spaces);
     for (size_t i = 0; i < printer->word.len; i++)
         put(printer, printer->word.items[i]);
     printer->word.len = printer->spaces = 0;
@@ -116,7 +118,10 @@ static void find_columns(const Block *block, size_t *label, size_t *text) {
 static void print_block(const Block *block, Terminal terminal, Buf *out) {
     Printer printer = {out, terminal, block->kind};
     size_t label_column = 0;
-    find_columns(block, &label_column, &printer.indent);
+    find_columns(block, &label_column, &printer.start);
+    bool hangs =
+        block->kind == BLOCK_HEADING || (block->kind == BLOCK_ITEM && block->label.text.len == 0);
+    printer.indent = printer.start + (hangs ? ITEM_INDENT : 0);
     if (block->label.text.len > 0) {
         pad_to(&printer, label_column);
         put(&printer, block->label);

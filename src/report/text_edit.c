@@ -23,6 +23,14 @@ typedef struct {
 
 typedef VEC(Word) WordVec;
 
+/* A part of both formulas. Parts that differ and parts that do not take turns. */
+typedef struct {
+    Str was, now;
+    bool differs;
+} Stretch;
+
+typedef VEC(Stretch) StretchVec;
+
 static bool is_word_byte(char c) {
     return ascii_is_letter(c) || ascii_is_digit(c) || c == '_' || c == '.' || (c & 0x80);
 }
@@ -89,23 +97,44 @@ static Hash hash_differences(Hash hash, const WordVec *words) {
     return hash_mix_int(hash, 0);
 }
 
-/* Runs that take turns at being plain and edited. */
-static RunVec join_words(Arena *out, const WordVec *words) {
-    RunVec runs = {0};
-    for (size_t i = 0; i < words->len; i++) {
-        const Word *word = &words->items[i];
-        Style style = word->kept ? STYLE_PLAIN : STYLE_EDIT;
-        if (!word->kept && runs.len >= 2 && vec_last(&runs).style == STYLE_PLAIN &&
-            vec_last(&runs).text.len <= TRIVIAL_GAP) {
-            runs.len--;
-            vec_last(&runs).text.len += runs.items[runs.len].text.len;
+/* `more` follows `text` in the same formula. */
+static Str extend(Str text, Str more) {
+    return text.len > 0 ? (Str){text.ptr, text.len + more.len} : more;
+}
+
+static void add_stretch(Arena *out, StretchVec *stretches, Stretch stretch) {
+    Stretch *last = stretches->len > 0 ? &vec_last(stretches) : NULL;
+    if (last && last->differs == stretch.differs)
+        *last = (Stretch){extend(last->was, stretch.was), extend(last->now, stretch.now),
+                          stretch.differs};
+    else if (stretch.was.len + stretch.now.len > 0)
+        vec_push(out, stretches, stretch);
+}
+
+/* Takes the next words that the other side lacks. */
+static Str take_edited(const WordVec *words, size_t *next) {
+    Str taken = {0};
+    for (; *next < words->len && !words->items[*next].kept; ++*next)
+        taken = extend(taken, words->items[*next].text);
+    return taken;
+}
+
+static StretchVec find_stretches(Arena *out, const WordVec *was, const WordVec *now) {
+    StretchVec stretches = {0};
+    for (size_t i = 0, j = 0; i < was->len || j < now->len;) {
+        Stretch edit = {take_edited(was, &i), take_edited(now, &j), true};
+        Stretch same = {0};
+        while (i < was->len && j < now->len && was->items[i].kept && now->items[j].kept) {
+            same.was = extend(same.was, was->items[i++].text);
+            same.now = extend(same.now, now->items[j++].text);
         }
-        if (runs.len > 0 && vec_last(&runs).style == style)
-            vec_last(&runs).text.len += word->text.len;
-        else
-            vec_push(out, &runs, (Run){style, word->text});
+        bool is_trivial = same.was.len <= TRIVIAL_GAP && edit.was.len + edit.now.len > 0 &&
+                          (i < was->len || j < now->len);
+        same.differs = is_trivial;
+        add_stretch(out, &stretches, edit);
+        add_stretch(out, &stretches, same);
     }
-    return runs;
+    return stretches;
 }
 
 /* Keeps about `start` bytes of the start and `end` of the end, cut between words if it can be. */
@@ -123,35 +152,44 @@ static Str abridge(Arena *out, Str text, size_t start, size_t end) {
     return str_format(out, "%.*s…%.*s", STR_ARG(head), STR_ARG(tail));
 }
 
-static void shorten(Arena *out, RunVec *runs) {
+static Str shorten(Arena *out, const StretchVec *stretches, size_t index, Str text) {
+    if (stretches->items[index].differs || stretches->len == 1)
+        return abridge(out, text, LONGEST_EDIT - CONTEXT, CONTEXT);
+    return abridge(out, text, index > 0 ? CONTEXT : 0, index + 1 < stretches->len ? CONTEXT : 0);
+}
+
+static void add_run(Arena *out, RunVec *runs, Style style, Str text) {
+    if (text.len > 0)
+        vec_push(out, runs, (Run){style, text});
+}
+
+static void lay_out(Arena *out, const StretchVec *stretches, size_t longer, TextEdit *edit) {
+    bool is_marked = longer > READ_AT_A_GLANCE && stretches->len > 1;
     size_t shown = 0;
-    for (size_t i = 0; i < runs->len; i++) {
-        Run *run = &runs->items[i];
+    for (size_t i = 0; i < stretches->len; i++) {
+        Stretch stretch = stretches->items[i];
         if (shown > LONGEST_SHOWN) {
-            *run = (Run){STYLE_PLAIN, STR(" …")};
-            runs->len = i + 1;
-        } else if (run->style == STYLE_EDIT || runs->len == 1) {
-            run->text = abridge(out, run->text, LONGEST_EDIT - CONTEXT, CONTEXT);
-        } else {
-            run->text =
-                abridge(out, run->text, i > 0 ? CONTEXT : 0, i + 1 < runs->len ? CONTEXT : 0);
+            add_run(out, &edit->was, STYLE_PLAIN, STR(" …"));
+            add_run(out, &edit->now, STYLE_PLAIN, STR(" …"));
+            return;
         }
-        shown += run->text.len;
+        if (longer > SHOWN_WHOLE) {
+            stretch.was = shorten(out, stretches, i, stretch.was);
+            stretch.now = shorten(out, stretches, i, stretch.now);
+        }
+        Style style = stretch.differs && is_marked ? STYLE_EDIT : STYLE_PLAIN;
+        add_run(out, &edit->was, style, stretch.was);
+        add_run(out, &edit->now, style, stretch.now);
+        shown += stretch.was.len > stretch.now.len ? stretch.was.len : stretch.now.len;
     }
 }
 
-static size_t kept_bytes(const RunVec *runs) {
-    size_t total = 0;
-    for (size_t i = 0; i < runs->len; i++)
-        total += runs->items[i].style == STYLE_PLAIN ? runs->items[i].text.len : 0;
-    return total;
-}
-
-static RunVec unmarked(Arena *out, Str text) {
-    RunVec runs = {0};
-    if (text.len > 0)
-        vec_push(out, &runs, (Run){STYLE_PLAIN, text});
-    return runs;
+/* Marking nearly everything would only add noise. */
+static bool is_rewritten(const StretchVec *stretches, size_t shorter) {
+    size_t same = 0;
+    for (size_t i = 0; i < stretches->len; i++)
+        same += stretches->items[i].differs ? 0 : stretches->items[i].was.len;
+    return same * 3 <= shorter;
 }
 
 TextEdit text_edit_find(Arena *out, Str was, Str now) {
@@ -159,21 +197,17 @@ TextEdit text_edit_find(Arena *out, Str was, Str now) {
     WordVec old_words = split_words(scratch, was);
     WordVec new_words = split_words(scratch, now);
     mark_kept(scratch, &old_words, &new_words);
-    TextEdit edit = {join_words(out, &old_words), join_words(out, &new_words),
-                     hash_differences(hash_differences((Hash){0}, &old_words), &new_words)};
-    arena_free(scratch);
 
     size_t longer = was.len > now.len ? was.len : now.len;
-    size_t shorter = was.len + now.len - longer;
-    bool is_rewritten = kept_bytes(&edit.now) * 3 <= shorter;
-    if (longer <= READ_AT_A_GLANCE || is_rewritten) {
-        edit.was = unmarked(out, was);
-        edit.now = unmarked(out, now);
+    StretchVec stretches = find_stretches(scratch, &old_words, &new_words);
+    if (is_rewritten(&stretches, was.len + now.len - longer)) {
+        stretches.len = 0;
+        add_stretch(scratch, &stretches, (Stretch){was, now, true});
     }
-    if (longer > SHOWN_WHOLE) {
-        shorten(out, &edit.was);
-        shorten(out, &edit.now);
-    }
+    TextEdit edit = {.signature =
+                         hash_differences(hash_differences((Hash){0}, &old_words), &new_words)};
+    lay_out(out, &stretches, longer, &edit);
+    arena_free(scratch);
     return edit;
 }
 
