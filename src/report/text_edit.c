@@ -6,7 +6,7 @@
 enum {
     READ_AT_A_GLANCE = 60, /* shorter texts need no marks */
     SHOWN_WHOLE = 240,     /* longer ones have their equal stretches shortened */
-    CONTEXT = 50,          /* kept on each side of a difference */
+    CONTEXT = 80,          /* kept on each side of a difference */
     LONGEST_EDIT = 400,
     LONGEST_SHOWN = 1200,
     TRIVIAL_GAP = 4, /* two differences that are this close read better as one */
