@@ -216,6 +216,18 @@ def test_status_and_render_name_what_they_cannot_read(shop):
     assert "models/bad.sql:2" in shop.downwind("render", "bad", code=2).stderr
 
 
+def test_missing_packages_and_blobs_are_each_said_once(shop):
+    blobs = [shop.git("rev-parse", f"HEAD:models/{name}.sql") for name in ("orders", "totals")]
+    shop.write({"models/orders.sql": ORDERS + " limit 1", "models/totals.sql": TOTALS + " limit 1"})
+    shop.write({"packages.yml": "packages: [{package: dbt-labs/dbt_utils, version: 1.3.0}]"})
+    for blob in blobs:
+        (shop.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    report = shop.downwind("diff", "--strict", code=2, env={"COLUMNS": "140"}).stdout
+    assert report.count("dbt deps") == 1
+    assert report.count("lacks the content") == 1
+    assert shop.diff()["rebuild"]["models"] == ["orders", "totals"]
+
+
 def test_real_dbt_builds_just_what_the_selector_names(dbt_project):
     test = "models: [{name: one, columns: [{name: a, data_tests: [not_null]}]}]"
     models = {"models/one.sql": "select 1 as a", "models/two.sql": "select 2 as a"}

@@ -187,10 +187,11 @@ static bool choose_catalog(Workspace *workspace, const Config *config, ProjectOp
         return file_exists(options->catalog_path) ||
                diag_set(arena, &invocation->error, (Place){options->catalog_path}, "no such file");
     }
-    if (invocation_has(invocation, OPTION_TARGET_DIR)) {
-        Str folder = path_join(arena, path_join(arena, root, options->directory),
-                               invocation_value(invocation, OPTION_TARGET_DIR));
-        options->catalog_path = path_join(arena, folder, STR("catalog.json"));
+    Str target = path_join(arena, path_join(arena, root, options->directory),
+                           invocation_value(invocation, OPTION_TARGET_DIR));
+    Str in_target = path_join(arena, target, STR("catalog.json"));
+    if (invocation_has(invocation, OPTION_TARGET_DIR) && file_exists(in_target)) {
+        options->catalog_path = in_target;
     } else if (configured.len > 0) {
         Str path = path_join(arena, path_join(arena, root, path_dirname(config->path)), configured);
         Str real = file_real_path(arena, path);

@@ -1,6 +1,6 @@
 #include "report/common.h"
 
-enum { CAUSES_SHOWN = 40 };
+enum { CAUSES_SHOWN = 40, WARNING_KINDS_SHOWN = 10 };
 
 static const struct {
     const char *id, *noun;
@@ -48,6 +48,14 @@ Str report_sentence(Arena *out, const StrVec *parts) {
     return buf_str(&text);
 }
 
+void report_add_rest(Document *document, size_t total, size_t shown) {
+    if (total <= shown)
+        return;
+    Str rest = document_count(document->arena, total - shown, "");
+    document_block(document, BLOCK_ITEM);
+    document_say(document, STYLE_FAINT, "and %.*s more, which --json lists", STR_ARG(rest));
+}
+
 typedef struct {
     const Diag *first;
     StrVec subjects;
@@ -81,6 +89,25 @@ static void add_cause(Document *document, const Cause *cause, Map *hints_given) 
     }
 }
 
+static bool is_name_byte(Str text, size_t at) {
+    return at < text.len &&
+           (ascii_is_letter(text.ptr[at]) || ascii_is_digit(text.ptr[at]) || text.ptr[at] == '_');
+}
+
+/* The message without the node's own name, which an error raised by a macro often has. */
+static Str cause_of(Arena *out, const Refusal *refusal) {
+    Str message = refusal->why.message;
+    Buf cause = {out};
+    for (size_t start = 0, end; start < message.len; start = end) {
+        for (end = start + 1; is_name_byte(message, start) && is_name_byte(message, end);)
+            end++;
+        Str word = str_slice(message, start, end);
+        if (!str_eq(word, refusal->node))
+            buf_add(&cause, word);
+    }
+    return buf_str(&cause);
+}
+
 void report_add_refusals(Document *document, const RefusalVec *refusals) {
     Arena *arena = document->arena;
     if (refusals->len == 0)
@@ -89,7 +116,7 @@ void report_add_refusals(Document *document, const RefusalVec *refusals) {
     VEC(Cause) causes = {0};
     for (size_t i = 0; i < refusals->len; i++) {
         const Refusal *refusal = &refusals->items[i];
-        const MapEntry *entry = map_entry(arena, &messages, refusal->why.message);
+        const MapEntry *entry = map_entry(arena, &messages, cause_of(arena, refusal));
         size_t order = (size_t)(entry - messages.entries.items);
         if (order >= causes.len)
             vec_push(arena, &causes, (Cause){&refusal->why, .order = order});
@@ -106,25 +133,43 @@ void report_add_refusals(Document *document, const RefusalVec *refusals) {
     Map hints_given = {0};
     for (size_t i = 0; i < causes.len && i < CAUSES_SHOWN; i++)
         add_cause(document, &causes.items[i], &hints_given);
-    if (causes.len > CAUSES_SHOWN) {
-        Str rest = document_count(arena, causes.len - CAUSES_SHOWN, "more cause");
-        document_block(document, BLOCK_ITEM);
-        document_say(document, STYLE_FAINT, "and %.*s, which --json lists", STR_ARG(rest));
+    report_add_rest(document, causes.len, CAUSES_SHOWN);
+}
+
+static void add_warnings_of_a_kind(Document *document, const DiagVec *warnings, size_t most) {
+    Arena *arena = document->arena;
+    for (size_t i = 0; i < warnings->len && i < most; i++) {
+        Str place = place_format(arena, warnings->items[i].place);
+        document_labelled(document, BLOCK_ITEM, STYLE_WARNING, "warning");
+        document_add(document, STYLE_PLAIN, warnings->items[i].message);
+        if (place.len > 0)
+            document_say(document, STYLE_FAINT, " (%.*s)", STR_ARG(place));
+    }
+    if (warnings->len > most) {
+        Str rest = document_count(arena, warnings->len - most, "");
+        document_say(document, STYLE_PLAIN, ", and %.*s more like it", STR_ARG(rest));
+    }
+    if (warnings->items[0].hint.len > 0) {
+        document_block(document, BLOCK_DETAIL);
+        document_add(document, STYLE_PLAIN, warnings->items[0].hint);
     }
 }
 
-void report_add_warnings(Document *document, const DiagVec *warnings) {
+void report_add_warnings(Document *document, const DiagVec *warnings, size_t most) {
+    Arena *arena = document->arena;
+    Map by_remedy = {0};
     for (size_t i = 0; i < warnings->len; i++) {
         const Diag *warning = &warnings->items[i];
-        Str place = place_format(document->arena, warning->place);
-        document_labelled(document, BLOCK_ITEM, STYLE_WARNING, "warning");
-        document_say(document, STYLE_PLAIN, "%.*s%s%.*s", STR_ARG(place), place.len ? ": " : "",
-                     STR_ARG(warning->message));
-        if (warning->hint.len > 0) {
-            document_block(document, BLOCK_DETAIL);
-            document_add(document, STYLE_PLAIN, warning->hint);
-        }
+        MapEntry *entry =
+            map_entry(arena, &by_remedy, warning->hint.len > 0 ? warning->hint : warning->message);
+        if (!entry->value)
+            entry->value = NEW(arena, DiagVec);
+        vec_push(arena, (DiagVec *)entry->value, *warning);
     }
+    size_t count = by_remedy.entries.len;
+    for (size_t i = 0; i < count && i < WARNING_KINDS_SHOWN; i++)
+        add_warnings_of_a_kind(document, by_remedy.entries.items[i].value, most);
+    report_add_rest(document, count, WARNING_KINDS_SHOWN);
 }
 
 void report_add_dialect(Document *document, const Project *project) {

@@ -24,8 +24,10 @@ Str report_sentence(Arena *out, const StrVec *parts);
 /* Adds a section that gives each cause once, with all that it concerns. Nothing if there is none.
  */
 void report_add_refusals(Document *document, const RefusalVec *refusals);
-/* Adds an item for each. */
-void report_add_warnings(Document *document, const DiagVec *warnings);
+/* Adds items. Of warnings with the same remedy, `most` are shown and the rest counted. */
+void report_add_warnings(Document *document, const DiagVec *warnings, size_t most);
+/* Adds an item that counts what a list left out, if it left out any. */
+void report_add_rest(Document *document, size_t total, size_t shown);
 /* Adds the dialect and where it came from to the latest block. */
 void report_add_dialect(Document *document, const Project *project);
 

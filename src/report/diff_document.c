@@ -4,14 +4,6 @@
 
 enum { SHORT_ID = 8, ITEMS_SHOWN = 20, REASONS_SHOWN = 6, LONGEST_COMMAND = 3000 };
 
-static void add_rest(Document *document, size_t total, size_t shown) {
-    if (total <= shown)
-        return;
-    Str rest = document_count(document->arena, total - shown, "");
-    document_block(document, BLOCK_ITEM);
-    document_say(document, STYLE_FAINT, "and %.*s more, which --json lists", STR_ARG(rest));
-}
-
 /* ---- The head of the report ---- */
 
 static void add_revision(Document *document, const Revision *revision) {
@@ -94,7 +86,7 @@ static void add_opening(Document *document, const DiffReport *report) {
             report_add_dialect(document, project);
         }
     }
-    report_add_warnings(document, &report->warnings);
+    report_add_warnings(document, &report->warnings, 1);
 }
 
 /* ---- One project ---- */
@@ -120,7 +112,7 @@ static void add_broken(Document *document, const Diff *diff) {
         document_say(document, STYLE_PLAIN, ", which is gone");
         document_say(document, STYLE_FAINT, " (%.*s)", STR_ARG(place));
     }
-    add_rest(document, diff->broken.len, ITEMS_SHOWN);
+    report_add_rest(document, diff->broken.len, ITEMS_SHOWN);
 }
 
 /* Adds `name` to the list of names under `key`. */
@@ -143,7 +135,7 @@ static void add_filed(Document *document, const char *label, const Map *lists) {
     size_t hidden = 0;
     for (size_t i = ITEMS_SHOWN; i < lists->entries.len; i++)
         hidden += ((const StrVec *)lists->entries.items[i].value)->len;
-    add_rest(document, hidden, 0);
+    report_add_rest(document, hidden, 0);
 }
 
 static Str quiet_remark(Arena *out, const RelationDiff *relation) {
@@ -216,7 +208,7 @@ static void add_other_changes(Document *document, const Diff *diff) {
         document_labelled(document, BLOCK_ITEM, STYLE_FAINT, "note");
         document_add(document, STYLE_PLAIN, diff->notes.items[i]);
     }
-    add_rest(document, diff->notes.len, ITEMS_SHOWN);
+    report_add_rest(document, diff->notes.len, ITEMS_SHOWN);
     if (vec_last(&document->sections).blocks.len == 1)
         document->sections.len--;
 }

@@ -4,6 +4,9 @@
 
 enum { SECTIONS_SHOWN = 60, COLUMN_GROUPS_SHOWN = 25, CONDITIONS_SHOWN = 12, NAMES_IN_REACH = 3 };
 
+/* Old and new values that are no longer than this together share their key's line. */
+enum { SHORT_SETTING = 50 };
+
 /* Worst first. */
 typedef enum {
     RANK_BREAKS_READER,
@@ -352,14 +355,21 @@ static void add_column_groups(Document *document, const RelationGroup *group) {
     }
 }
 
+static void add_setting(Document *document, const char *before, Str value) {
+    document_say(document, STYLE_PLAIN, "%s%s", before, value.len > 0 ? "" : "unset");
+    document_add(document, STYLE_NAME, value);
+}
+
 static void add_config(Document *document, const ConfigDiff *config) {
     document_labelled(document, BLOCK_ITEM, config->changes_data ? STYLE_WARNING : STYLE_FAINT,
                       "config");
     document_add(document, STYLE_NAME, config->key);
-    if (config->was.len == 0 || config->now.len == 0)
-        document_say(document, STYLE_PLAIN, " is %s",
-                     config->now.len ? "now set" : "no longer set");
-    if (!str_eq(config->was, config->now)) {
+    if (str_eq(config->was, config->now))
+        return;
+    if (config->was.len + config->now.len <= SHORT_SETTING) {
+        add_setting(document, " was ", config->was);
+        add_setting(document, ", and is now ", config->now);
+    } else {
         TextEdit edit = text_edit_find(document->arena, config->was, config->now);
         text_edit_show(document, &edit, "was", "now");
     }

@@ -5,6 +5,9 @@
 /* Keeps one absurd name or message from crowding out the report. */
 enum { LONGEST_RUN = 4000 };
 
+/* A list of longer names than this, on average, shows fewer of them. */
+enum { USUAL_NAME = 28 };
+
 Str document_inert(Arena *out, Str text, const char *kept) {
     Buf inert = {out};
     vec_reserve(out, &inert, text.len);
@@ -71,7 +74,11 @@ Str document_count(Arena *out, size_t count, const char *noun) {
 }
 
 void document_names(Document *document, const StrVec *names, size_t most) {
-    size_t shown = names->len <= most + 1 ? names->len : most;
+    size_t shown = 0;
+    for (size_t bytes = 0; shown < names->len && shown < most && bytes < most * USUAL_NAME; shown++)
+        bytes += names->items[shown].len;
+    if (shown + 1 == names->len)
+        shown++;
     for (size_t i = 0; i < shown; i++) {
         if (i > 0)
             document_add(document, STYLE_PLAIN, i + 1 == names->len ? STR(" and ") : STR(", "));

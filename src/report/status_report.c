@@ -113,7 +113,7 @@ void status_report_document(const StatusReport *report, Document *document) {
         document_labelled(document, BLOCK_ITEM, STYLE_FAINT, "analysed");
         status_report_add_coverage(document, &total);
     }
-    report_add_warnings(document, &report->warnings);
+    report_add_warnings(document, &report->warnings, REPORT_NAMES_SHOWN);
     report_add_refusals(document, &report->refusals);
 }
 
