@@ -20,7 +20,7 @@ void build_report_document(const BuildReport *report, Document *document) {
         document_say(document, STYLE_PLAIN, "%.*s (%.*s) and %.*s", STR_ARG(nodes),
                      STR_ARG(columns), STR_ARG(edges));
     }
-    report_add_warnings(document, &report->status.warnings);
+    report_add_warnings(document, &report->status.warnings, 1);
     report_add_refusals(document, &report->status.refusals);
 }
 

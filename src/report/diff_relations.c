@@ -437,7 +437,7 @@ static void add_section(Document *document, const RelationGroup *group) {
         add_column_groups(document, group);
         for (size_t i = 0; i < first->config.len; i++)
             add_config(document, &first->config.items[i]);
-    } else if (is_alone && first->columns.len > 0) {
+    } else if (is_alone && first->columns.len > 0 && first->columns.items[0].change.key.len > 0) {
         StrVec names = {0};
         for (size_t i = 0; i < first->columns.len; i++)
             vec_push(document->arena, &names, first->columns.items[i].change.name);

@@ -12,8 +12,9 @@ typedef struct {
     BlockKind kind;
     size_t start, indent; /* of the text on the first line, and on those after it */
     size_t column;
-    size_t spaces; /* that come before `word`, unless the line breaks there */
-    RunVec word;   /* may be in several styles */
+    size_t spaces;      /* that come before `word`, unless the line breaks there */
+    const char *colour; /* the one that is switched on, or "" */
+    RunVec word;        /* may be in several styles */
 } Printer;
 
 static const char *colour_of(Style style, BlockKind kind) {
@@ -36,12 +37,22 @@ static const char *colour_of(Style style, BlockKind kind) {
     return "";
 }
 
-static void put(Printer *printer, Run run) {
-    const char *colour = printer->terminal.colour ? colour_of(run.style, printer->kind) : "";
+static void set_colour(Printer *printer, const char *colour) {
+    if (!printer->terminal.colour || strcmp(colour, printer->colour) == 0)
+        return;
+    buf_add_c(printer->out, *printer->colour ? RESET : "");
     buf_add_c(printer->out, colour);
+    printer->colour = colour;
+}
+
+static void end_line(Printer *printer) {
+    set_colour(printer, "");
+    buf_add_char(printer->out, '\n');
+}
+
+static void put(Printer *printer, Run run) {
+    set_colour(printer, colour_of(run.style, printer->kind));
     buf_add(printer->out, run.text);
-    if (*colour)
-        buf_add(printer->out, STR(RESET));
     printer->column += text_width(run.text);
 }
 
@@ -62,10 +73,12 @@ static void end_word(Printer *printer) {
     bool may_break = printer->kind != BLOCK_COMMAND && printer->column > printer->start &&
                      !str_starts_with(printer->word.items[0].text, STR("::"));
     if (may_break && printer->column + printer->spaces + width > printer->terminal.width) {
-        buf_add_char(printer->out, '\n');
+        end_line(printer);
         printer->column = printer->spaces = 0;
         printer->start = printer->indent;
     }
+    if (strcmp(printer->colour, colour_of(printer->word.items[0].style, printer->kind)) != 0)
+        set_colour(printer, "");
     pad_to(printer,
            printer->column < printer->start ? printer->start : printer->column + printer->spaces);
     for (size_t i = 0; i < printer->word.len; i++)
@@ -116,7 +129,7 @@ static void find_columns(const Block *block, size_t *label, size_t *text) {
 }
 
 static void print_block(const Block *block, Terminal terminal, Buf *out) {
-    Printer printer = {out, terminal, block->kind};
+    Printer printer = {out, terminal, block->kind, .colour = ""};
     size_t label_column = 0;
     find_columns(block, &label_column, &printer.start);
     bool hangs =
@@ -125,12 +138,13 @@ static void print_block(const Block *block, Terminal terminal, Buf *out) {
     if (block->label.text.len > 0) {
         pad_to(&printer, label_column);
         put(&printer, block->label);
+        set_colour(&printer, "");
         printer.spaces = 1;
     }
     for (size_t i = 0; i < block->runs.len; i++)
         add_words(&printer, block->runs.items[i]);
     end_word(&printer);
-    buf_add_char(out, '\n');
+    end_line(&printer);
 }
 
 void document_print_text(const Document *document, Terminal terminal, Buf *out) {

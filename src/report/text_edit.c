@@ -77,7 +77,27 @@ static void align(Arena *scratch, Word *a, size_t a_count, Word *b, size_t b_cou
     }
 }
 
+/* Wrapping a formula in another is the commonest edit, and aligning words can scatter it. */
+static bool keep_if_wrapped(WordVec *inner, WordVec *outer) {
+    if (inner->len == 0 || inner->len * outer->len > MOST_CELLS)
+        return false;
+    for (size_t start = 0; start + inner->len <= outer->len; start++) {
+        size_t same = 0;
+        while (same < inner->len &&
+               str_eq(inner->items[same].text, outer->items[start + same].text))
+            same++;
+        if (same < inner->len)
+            continue;
+        for (size_t i = 0; i < inner->len; i++)
+            inner->items[i].kept = outer->items[start + i].kept = true;
+        return true;
+    }
+    return false;
+}
+
 static void mark_kept(Arena *scratch, WordVec *was, WordVec *now) {
+    if (keep_if_wrapped(was, now) || keep_if_wrapped(now, was))
+        return;
     Word *a = was->items;
     Word *b = now->items;
     size_t a_count = was->len;
@@ -111,6 +131,26 @@ static void add_stretch(Arena *out, StretchVec *stretches, Stretch stretch) {
         vec_push(out, stretches, stretch);
 }
 
+static size_t size_of(const Stretch *stretch) {
+    return stretch->was.len > stretch->now.len ? stretch->was.len : stretch->now.len;
+}
+
+/* What two differences have between them is likely a chance match if it is smaller than both. */
+static void absorb_gaps(Arena *out, StretchVec *stretches) {
+    while (stretches->len >= 3 && vec_last(stretches).differs) {
+        Stretch after = vec_last(stretches);
+        Stretch gap = stretches->items[stretches->len - 2];
+        size_t before = size_of(&stretches->items[stretches->len - 3]);
+        if (size_of(&gap) > TRIVIAL_GAP &&
+            (size_of(&gap) > before || size_of(&gap) > size_of(&after)))
+            return;
+        stretches->len -= 2;
+        gap.differs = true;
+        add_stretch(out, stretches, gap);
+        add_stretch(out, stretches, after);
+    }
+}
+
 /* Takes the next words that the other side lacks. */
 static Str take_edited(const WordVec *words, size_t *next) {
     Str taken = {0};
@@ -128,10 +168,8 @@ static StretchVec find_stretches(Arena *out, const WordVec *was, const WordVec *
             same.was = extend(same.was, was->items[i++].text);
             same.now = extend(same.now, now->items[j++].text);
         }
-        bool is_trivial = same.was.len <= TRIVIAL_GAP && edit.was.len + edit.now.len > 0 &&
-                          (i < was->len || j < now->len);
-        same.differs = is_trivial;
         add_stretch(out, &stretches, edit);
+        absorb_gaps(out, &stretches);
         add_stretch(out, &stretches, same);
     }
     return stretches;
@@ -158,9 +196,18 @@ static Str shorten(Arena *out, const StretchVec *stretches, size_t index, Str te
     return abridge(out, text, index > 0 ? CONTEXT : 0, index + 1 < stretches->len ? CONTEXT : 0);
 }
 
+/* Spaces at the ends of an edit stay outside its marks. */
 static void add_run(Arena *out, RunVec *runs, Style style, Str text) {
-    if (text.len > 0)
-        vec_push(out, runs, (Run){style, text});
+    Str core = str_trim(text);
+    size_t start = core.len > 0 ? (size_t)(core.ptr - text.ptr) : 0;
+    const Run parts[] = {
+        {STYLE_PLAIN, str_slice(text, 0, start)},
+        {style, core},
+        {STYLE_PLAIN, str_slice(text, start + core.len, text.len)},
+    };
+    for (size_t i = 0; i < COUNTOF(parts); i++)
+        if (parts[i].text.len > 0)
+            vec_push(out, runs, parts[i]);
 }
 
 static void lay_out(Arena *out, const StretchVec *stretches, size_t longer, TextEdit *edit) {
@@ -180,7 +227,7 @@ static void lay_out(Arena *out, const StretchVec *stretches, size_t longer, Text
         Style style = stretch.differs && is_marked ? STYLE_EDIT : STYLE_PLAIN;
         add_run(out, &edit->was, style, stretch.was);
         add_run(out, &edit->now, style, stretch.now);
-        shown += stretch.was.len > stretch.now.len ? stretch.was.len : stretch.now.len;
+        shown += size_of(&stretch);
     }
 }
 
