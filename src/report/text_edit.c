@@ -10,6 +10,7 @@ enum {
     LONGEST_EDIT = 400,
     LONGEST_SHOWN = 1200,
     TRIVIAL_GAP = 4, /* two differences that are this close read better as one */
+    CHANCE_GAP = 24,
 };
 
 /* Aligning tokens takes a cell for each pair. With more, all that is between the first and the last
@@ -135,14 +136,15 @@ static size_t size_of(const Stretch *stretch) {
     return stretch->was.len > stretch->now.len ? stretch->was.len : stretch->now.len;
 }
 
-/* What two differences have between them is likely a chance match if it is smaller than both. */
+/* What two differences have between them is likely a chance match if it is short, and smaller
+ * than both. */
 static void absorb_gaps(Arena *out, StretchVec *stretches) {
     while (stretches->len >= 3 && vec_last(stretches).differs) {
         Stretch after = vec_last(stretches);
         Stretch gap = stretches->items[stretches->len - 2];
         size_t before = size_of(&stretches->items[stretches->len - 3]);
-        if (size_of(&gap) > TRIVIAL_GAP &&
-            (size_of(&gap) > before || size_of(&gap) > size_of(&after)))
+        size_t size = size_of(&gap);
+        if (size > TRIVIAL_GAP && (size > CHANCE_GAP || size > before || size > size_of(&after)))
             return;
         stretches->len -= 2;
         gap.differs = true;
