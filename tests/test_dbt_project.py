@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
+
 from support.cases import Case, each_case
 from support.programs import driver
 from support.project import DBT_FILES, Project

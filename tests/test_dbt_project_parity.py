@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
+
 from support.cases import read_cases
 from support.programs import driver, run
 from support.project import Project

@@ -5,7 +5,7 @@
 /* Past this many, a ref to nothing gets no suggestion, each of which looks at every name. */
 enum { SUGGESTION_LIMIT = 20 };
 
-/* Something that a ref or a source can name. `Loader.ref_targets` holds a list for each name. */
+/* Something that a ref or a source can name, in a list of all that have its name. */
 typedef struct Target {
     const DbtNode *node;
     Resource *resource; /* NULL if it is disabled */
@@ -31,9 +31,8 @@ static bool is_relation(DbtKind kind) {
 /* With `any_version`, a ref that gives none matches each version and not only the latest. */
 static bool target_matches(const Target *target, const EngineRef *ref, bool any_version) {
     const DbtNode *node = target->node;
-    if (ref->is_source || node->kind == DBT_SOURCE)
-        return ref->is_source && node->kind == DBT_SOURCE &&
-               str_eq(node->source_name, ref->package);
+    if (ref->is_source)
+        return true;
     if (ref->package.len && !str_eq(ref->package, node->resource.package))
         return false;
     if (ref->version.len)
@@ -53,10 +52,15 @@ static unsigned target_rank(const Loader *loader, const Target *target, Str from
     return rank;
 }
 
+static const Target *targets_named(const Loader *loader, const EngineRef *ref) {
+    const Map *names =
+        ref->is_source ? map_get(&loader->source_targets, ref->package) : &loader->ref_targets;
+    return names ? map_get(names, ref->name) : NULL;
+}
+
 static const Target *find_target(const Loader *loader, Str package, const EngineRef *ref) {
     const Target *best = NULL;
-    for (const Target *target = map_get(&loader->ref_targets, ref->name); target;
-         target = target->next)
+    for (const Target *target = targets_named(loader, ref); target; target = target->next)
         if (target_matches(target, ref, false) &&
             (!best || target_rank(loader, target, package) <= target_rank(loader, best, package)))
             best = target;
@@ -71,7 +75,15 @@ const Resource *dbt_link_resolve(const Loader *loader, Str package, const Engine
 static void add_target(Linker *linker, const DbtNode *node, Resource *resource) {
     if (!is_relation(node->kind))
         return;
-    MapEntry *entry = map_entry(linker->arena, &linker->loader->ref_targets, node->ref_name);
+    Map *names = &linker->loader->ref_targets;
+    if (node->kind == DBT_SOURCE) {
+        MapEntry *source =
+            map_entry(linker->arena, &linker->loader->source_targets, node->source_name);
+        if (!source->value)
+            source->value = NEW(linker->arena, Map);
+        names = source->value;
+    }
+    MapEntry *entry = map_entry(linker->arena, names, node->ref_name);
     Target *target = NEW(linker->arena, Target);
     *target = (Target){node, resource, entry->value};
     entry->value = target;
@@ -197,8 +209,7 @@ static void add_versioned_unit_tests(Linker *linker, const DbtNode *node) {
     const EngineRef *ref = &node->refs.items[0];
     const Data *include = data_get(data_get(node->resource.properties, "versions"), "include");
     const Data *exclude = data_get(data_get(node->resource.properties, "versions"), "exclude");
-    for (const Target *target = map_get(&linker->loader->ref_targets, ref->name); target;
-         target = target->next) {
+    for (const Target *target = targets_named(linker->loader, ref); target; target = target->next) {
         Str version = target->node->version;
         if (!target->resource || !target_matches(target, ref, true) ||
             lists_version(exclude, version) ||

@@ -175,7 +175,8 @@ typedef struct Loader {
     Hash environment;
 
     const Catalog *catalog;
-    Map ref_targets; /* see link.c */
+    Map ref_targets;    /* by name; see link.c */
+    Map source_targets; /* by source, to such a map of its tables */
     bool refs_search_own_package_first;
 } Loader;
 
