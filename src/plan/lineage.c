@@ -28,7 +28,9 @@ typedef struct {
 /* The fields still to be taken from a value, outermost first. */
 typedef struct Fields {
     Str key;
-    const struct Fields *next;
+    /* From 1, once known. Where structs meet, the first may name the fields of the others. */
+    size_t position;
+    struct Fields *next;
 } Fields;
 
 typedef struct {
@@ -148,29 +150,66 @@ static void trace_pending_conditions(Tracer *t) {
         trace_condition(t, t->pending.items[--t->pending.len]);
 }
 
-static void trace_value(Tracer *t, const Node *node, const Fields *fields);
+static void trace_value(Tracer *t, const Node *node, Fields *fields);
+
+/* The name of the field that the node takes from its first argument, or NULL. */
+static const Node *field_taken(const Node *node) {
+    if (node_kind(node) != EXPR_CALL || node->count != 2)
+        return NULL;
+    bool by_text = (node->head.op == CALL_SUBSCRIPT || str_is(node->head.name, "struct_extract")) &&
+                   node_is(node->args[1], EXPR_LITERAL, LITERAL_STRING) &&
+                   node_is(node->args[0], EXPR_CALL, CALL_ROW);
+    return node->head.op == CALL_FIELD || by_text ? node->args[1] : NULL;
+}
+
+/* A cast to a struct, or to an array of them, gives the fields their names. */
+static bool place_by_cast(const Node *cast, Fields *fields) {
+    const Type *type = cast->head.type;
+    while (type_is(type, TYPE_ARRAY) && type->field_count == 1)
+        type = type->fields[0].type;
+    for (size_t i = 0; type_is(type, TYPE_STRUCT) && i < type->field_count; i++) {
+        if (str_eq_nocase(type->fields[i].name, fields->key) &&
+            (!fields->position || fields->position == i + 1)) {
+            fields->position = i + 1;
+            return true;
+        }
+    }
+    return false;
+}
 
 /* Follows the one field that is wanted of a struct. False if that cannot be told. */
-static bool trace_field(Tracer *t, const Node *row, const Fields *fields) {
+static bool trace_field(Tracer *t, const Node *row, Fields *fields) {
     bool is_found = false;
+    bool is_open = false;
+    bool is_placed = fields->position > 0;
     for (size_t i = 0; i < row->count; i++) {
         const Node *field = row->args[i];
-        if (node_is(field, EXPR_MODIFIER, MODIFIER_NAMED) &&
-            str_eq_nocase(field->head.name, fields->key)) {
-            trace_value(t, field->args[0], fields->next);
+        is_open |= node_is(field, EXPR_MODIFIER, MODIFIER_OTHER);
+        bool is_named = node_is(field, EXPR_MODIFIER, MODIFIER_NAMED);
+        if ((is_named && str_eq_nocase(field->head.name, fields->key)) ||
+            (!is_open && fields->position == i + 1)) {
+            fields->position = fields->position || is_open ? fields->position : i + 1;
+            trace_value(t, is_named ? field->args[0] : field, fields->next);
             is_found = true;
         }
     }
-    if (is_found)
-        return true;
-    for (size_t i = 0; i < row->count && !rest_is_slot(fields->key); i++) {
+    if (is_found || is_placed || rest_is_slot(fields->key))
+        return is_found && !(is_placed && is_open);
+    for (size_t i = 0; i < row->count; i++) {
         const Node *field = row->args[i];
-        if (node_is(field, EXPR_MODIFIER, MODIFIER_OTHER) && field->count == 1) {
+        if (node_is(field, EXPR_MODIFIER, MODIFIER_OTHER) && str_is(field->head.name, SHAPE_REST)) {
             trace_value(t, rest_column(t->query->plan, field->args[0], fields->key), fields->next);
             is_found = true;
         }
     }
     return is_found;
+}
+
+static Fields take_field(Str key, Fields *next) {
+    int64_t position = 0;
+    if (str_starts_with(key, STR("#")))
+        str_to_int(str_slice(key, 1, key.len), &position);
+    return (Fields){key, (size_t)position, next};
 }
 
 static bool passes_value_on(NodeKind kind) {
@@ -185,7 +224,7 @@ static void trace_array_order(Tracer *t, const Node *subquery) {
         trace_value(t, rows->args[ARG_ORDER], NULL);
 }
 
-static void trace_value(Tracer *t, const Node *node, const Fields *fields) {
+static void trace_value(Tracer *t, const Node *node, Fields *fields) {
     NodeKind kind = node_kind(node);
     if (node_is_rows(node) ||
         (kind == EXPR_ARM && nodemap_get(&t->subtracted, node->args[ARG_SEEN]))) {
@@ -207,8 +246,14 @@ static void trace_value(Tracer *t, const Node *node, const Fields *fields) {
     t->is_computed |= !passes_value_on(kind);
     t->column->aggregates_rows |= kind == EXPR_AGGREGATE || kind == EXPR_WINDOW ||
                                   function_has(node->head.function, FN_AGGREGATE);
-    if (node_is(node, EXPR_CALL, CALL_FIELD)) {
-        trace_value(t, node->args[0], &(Fields){node->args[1]->head.name, fields});
+    const Node *field = field_taken(node);
+    if (field) {
+        Fields taken = take_field(field->head.name, fields);
+        trace_value(t, node->args[0], &taken);
+        return;
+    }
+    if (fields && kind == EXPR_CAST && !fields->next && place_by_cast(node, fields)) {
+        trace_value(t, node->args[ARG_VALUE], fields);
         return;
     }
     if ((fields && node_is(node, EXPR_CALL, CALL_ROW) && trace_field(t, node, fields)) ||

@@ -47,14 +47,14 @@ typedef struct {
 typedef struct Range {
     Str name, key; /* its alias, or the last part of its name; may be empty */
     Columns columns;
-    const Table *table;        /* if it reads one */
-    const Node *row;           /* for pseudo-columns */
-    const AstNameVec *path;    /* as written, unless an alias hides it */
-    Str full_name;             /* the table's key, if there is a path */
-    VEC(struct Range *) inner; /* the ranges that its alias hides */
-    const Column *offset;      /* of an UNNEST: one of `columns`, but no part of the element */
-    const Node *element;       /* what the alias alone means, if that is not the row of `columns` */
-    NodeVec optional_in;       /* the sides of outer joins that it lies in, innermost first */
+    const Table *table;              /* if it reads one */
+    const Node *row;                 /* for pseudo-columns */
+    const AstNameVec *path;          /* as written, unless an alias hides it */
+    Str full_name;                   /* the table's key, if there is a path */
+    VEC(const struct Range *) inner; /* the ranges that its alias hides */
+    const Column *offset; /* of an UNNEST: one of `columns`, but no part of the element */
+    const Node *element;  /* what the alias alone means, if that is not the row of `columns` */
+    NodeVec optional_in;  /* the sides of outer joins that it lies in, innermost first */
 } Range;
 
 typedef struct {
@@ -100,6 +100,7 @@ typedef struct Item {
     unsigned has;
     bool reads_columns;
     const Node *each;        /* what COLUMNS(...) stands for in this item */
+    Columns *fields;         /* of `f(x).*`, once it is bound; until then it counts as a rest */
     struct Item *same_alias; /* the previous item of that name */
     /* A value that holds only in one clause, which could not see all that the item names. */
     const Node *trial;

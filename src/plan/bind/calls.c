@@ -142,7 +142,7 @@ static const Node *bind_quoted_keyword(Binder *b, const AstExpr *arg) {
     return part.len ? node_keyword(b->plan, part) : NULL;
 }
 
-/* A function that is not listed may take date parts too. */
+/* A function that is not listed may take date parts too, and trunc() takes one or a number. */
 static const Node *bind_unlisted_keyword(Binder *b, const Scope *scope, const AstExpr *arg) {
     if (!is_bare_name(arg) || !date_part_find(b->dialect, arg->path.items[0].text).len)
         return NULL;
@@ -176,7 +176,7 @@ static void bind_arguments(Binder *b, const Scope *scope, const AstExpr *expr, c
             keyword = keyword ? keyword : bind_keyword(b, scope, arg);
         } else if (i == 0 && arg->kind == AST_WORD && str_is(callee->name, "extract")) {
             keyword = bind_quoted_keyword(b, arg);
-        } else if (!callee->function) {
+        } else if (!callee->function || (i == 1 && str_is(callee->name, "trunc"))) {
             keyword = bind_unlisted_keyword(b, scope, arg);
         }
         if (keyword)
@@ -219,6 +219,17 @@ static void bind_modifiers(Binder *b, const Scope *scope, const AstCall *call, c
     }
 }
 
+/* Turns ('a', x, 'b', y) into named arguments. False, with no change, if it is anything else. */
+static bool pair_names(Binder *b, NodeVec *args) {
+    for (size_t i = 0; i < args->len; i += 2)
+        if (i + 1 == args->len || !node_is(args->items[i], EXPR_LITERAL, LITERAL_STRING))
+            return false;
+    args->len /= 2;
+    for (size_t i = 0; i < args->len; i++)
+        args->items[i] = make_named(b, args->items[2 * i]->head.name, args->items[2 * i + 1]);
+    return true;
+}
+
 static const Node *bind_callee(Binder *b, const Scope *scope, const AstExpr *expr,
                                const Callee *callee) {
     const AstCall *call = expr->call;
@@ -241,7 +252,10 @@ static const Node *bind_callee(Binder *b, const Scope *scope, const AstExpr *exp
     if (scope->lambda && !function_has(callee->function, FN_STABLE))
         vec_push(b->arena, &args, make_modifier(b, STR("for each"), scope->lambda->parameters));
 
-    bool is_row = !call->over && bind_word_in(callee->name, "row struct struct_pack");
+    bool is_row =
+        !call->over &&
+        (bind_word_in(callee->name, "row struct struct_pack") ||
+         (callee->function && str_is(callee->name, "named_struct") && pair_names(b, &args)));
     NodeHead head = {.kind = EXPR_CALL,
                      .op = is_row ? CALL_ROW : CALL_FUNCTION,
                      .name = callee->name,

@@ -14,6 +14,7 @@ typedef struct {
     bool unplaced;
     Str place_of;           /* the key that it had there, if it was renamed since */
     const AstItem *formula; /* see star_expand */
+    bool is_merged;         /* by USING */
     bool is_rest;
     StrVec hidden;
     /* Rests with one layout and equal hidden keys hold the same names in the same order. */

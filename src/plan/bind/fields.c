@@ -116,7 +116,7 @@ static void add_constructed_fields(Binder *b, const Node *value, const Node *con
             add_field(b, value, field->head.name, &fields);
         } else if (node_kind(field) != EXPR_MODIFIER) {
             add_unnamed_field(b, value, i, &fields);
-        } else if (!is_open) {
+        } else if (!is_open && str_is(field->head.name, SHAPE_REST)) {
             add_unknown_fields(b, value, &fields);
             is_open = true;
         }

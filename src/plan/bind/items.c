@@ -27,6 +27,7 @@ void item_declare_all(Binder *b, Select *select) {
 static void add_star(Binder *b, Select *select, const Item *star) {
     Columns columns;
     star_expand(b, &select->stage, star->syntax->expr, &columns, true);
+    columns = from_rename(b, &columns, &star->syntax->aliases);
     if (select->syntax->exclude.len)
         star_exclude(b, &select->stage, &select->syntax->exclude, &columns);
     Item *items = NEW_ARRAY(b->arena, Item, columns.len);
@@ -64,6 +65,13 @@ static void add_for_each_column(Binder *b, Select *select, const Item *written,
     select->bare_reads = 0;
 }
 
+/* `f(x).*` may aggregate or return rows, so it is bound with the other items. The call that a
+ * template writes for columns it could not list does neither. */
+static bool is_star_of_formula(const AstExpr *expr) {
+    return expr->kind == AST_STAR && expr->args.len &&
+           !call_is_named(expr->args.items[0], "unknown_columns");
+}
+
 void item_expand_all(Binder *b, Select *select) {
     size_t unnamed = 0;
     vec_reserve(b->arena, &select->outputs, select->syntax->items.len);
@@ -77,6 +85,10 @@ void item_expand_all(Binder *b, Select *select) {
             return;
         if (call) {
             add_for_each_column(b, select, item, call);
+        } else if (is_star_of_formula(expr)) {
+            item->column.is_rest = true;
+            item->fields = NEW(b->arena, Columns);
+            vec_push(b->arena, &select->outputs, item);
         } else if (star_is_expandable(b, expr)) {
             add_star(b, select, item);
         } else {
@@ -118,6 +130,11 @@ static const Node *bind_formula(Binder *b, const Scope *scope, Item *item) {
         if (known)
             item->column.name = known->name;
         return value;
+    }
+    if (item->fields) {
+        star_expand(b, scope, expr, item->fields, false);
+        *item->fields = from_rename(b, item->fields, &item->syntax->aliases);
+        return make_row(b, STR("columns of"), item->fields);
     }
     const Node *value = expr_bind(b, scope, expr);
     if (item->column.is_rest && (value != item->each || item->syntax->alias.text.len)) {

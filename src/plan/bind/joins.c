@@ -140,6 +140,15 @@ static void merge_columns(Binder *b, From *joined, const Columns *left, const Co
     add_unmerged(b, joined, right, merged, false);
 }
 
+static void drop_merged(Binder *b, const From *joined, const Columns *merged) {
+    for (size_t i = 0; i < joined->ranges.len; i++) {
+        Range *range = joined->ranges.items[i];
+        From kept = {0};
+        add_unmerged(b, &kept, &range->columns, merged, false);
+        range->columns = kept.columns;
+    }
+}
+
 /* Under a NATURAL join with unknown columns, any column may be merged with one of those. */
 static void doubt_columns(Binder *b, From *joined, const Node *unknown) {
     Columns doubtful = joined->columns;
@@ -263,7 +272,8 @@ static From combine(Binder *b, const Scope *scope, const AstJoin *join, From *le
     for (size_t i = 0; i < matches.len; i++) {
         const Match *match = &matches.items[i];
         const Node *value = merged_value(b, kind, match, &left_side, &right_side);
-        columns_add_copy(b->arena, &merged, (Column){match->name, match->key, value});
+        columns_add_copy(b->arena, &merged,
+                         (Column){match->name, match->key, value, .is_merged = true});
     }
     if (kind == JOIN_RIGHT || kind == JOIN_FULL || kind == JOIN_OTHER)
         make_optional(&left_side, left);
@@ -271,6 +281,8 @@ static From combine(Binder *b, const Scope *scope, const AstJoin *join, From *le
         make_optional(&right_side, right);
     if (matches.len)
         merge_columns(b, &joined, &left->columns, &right->columns, &merged);
+    if (matches.len && binder_has(b, RULE_UNQUALIFIED_USING))
+        drop_merged(b, &joined, &merged);
     if (unknown && (kind == JOIN_RIGHT || kind == JOIN_FULL))
         doubt_columns(b, &joined, unknown);
     return joined;

@@ -1,5 +1,6 @@
 /* The nodes that several parts of the binder build. */
 #include "plan/bind/binder.h"
+#include "plan/bind/shape.h"
 
 const Node *make_node(Binder *b, NodeKind kind, unsigned op, Str name, const NodeVec *args) {
     NodeHead head = {.kind = kind, .op = (uint8_t)op, .name = name};
@@ -85,7 +86,7 @@ void make_fields(Binder *b, const Columns *columns, NodeVec *fields) {
     for (size_t i = 0; i < columns->len; i++) {
         const Column *column = columns->items[i];
         const Node *field = column->is_rest
-                                ? make_modifier(b, STR("columns"), column->value)
+                                ? make_modifier(b, STR(SHAPE_REST), column->value)
                                 : make_named(b, make_spelling(b, column), column->value);
         if (column->unplaced)
             vec_push(b->arena, fields, make_modifier(b, STR("in its place"), NULL));

@@ -4,10 +4,7 @@
 #include "plan/bind/binder.h"
 #include "plan/bind/rest.h"
 
-enum {
-    MOST_QUALIFIERS = 3,     /* database.schema.table */
-    MOST_SEARCH_STEPS = 200, /* through an alias's formula, for the column that it shadows */
-};
+enum { MOST_QUALIFIERS = 3 }; /* database.schema.table */
 
 typedef struct {
     const Scope *scope;
@@ -95,15 +92,30 @@ static bool names_table(Binder *b, const Range *range, const AstName *parts, siz
            str_ends_with(str_lower(b->arena, full), str_lower(b->arena, buf_str(&qualified)));
 }
 
+/* Some engines let two ranges share a name, which then qualifies the columns of both. */
+static const Range *merge_ranges(Binder *b, const Range *one, const Range *other) {
+    Range *both = NEW(b->arena, Range);
+    both->name = one->name;
+    both->key = one->key;
+    vec_push(b->arena, &both->inner, one);
+    vec_push(b->arena, &both->inner, other);
+    if (!binder_exhausted(b, 0, NULL)) {
+        columns_add_all(b->arena, &both->columns, &one->columns);
+        columns_add_all(b->arena, &both->columns, &other->columns);
+    }
+    return both;
+}
+
 static const Range *range_at_level(Binder *b, const Scope *scope, const AstName *parts,
                                    size_t count) {
     Str key = binder_key(b, parts[count - 1]);
+    const Range *found = NULL;
     for (size_t i = 0; scope->from && i < scope->from->ranges.len; i++) {
         const Range *range = scope->from->ranges.items[i];
         if (str_eq(range->key, key) && (count == 1 || names_table(b, range, parts, count)))
-            return range;
+            found = found ? merge_ranges(b, found, range) : range;
     }
-    return NULL;
+    return found;
 }
 
 const Range *name_find_range(Binder *b, const Scope *scope, const AstName *parts, size_t count,
@@ -207,19 +219,6 @@ static const Node *find_parameter(Binder *b, const Scope *scope, Str key) {
     return NULL;
 }
 
-/* Whether `formula` can only have bound if `guess` exists. */
-static bool relies_on(const Node *formula, const Node *guess, size_t *steps) {
-    if (formula == guess)
-        return true;
-    NodeKind kind = node_kind(formula);
-    if (kind == EXPR_FIRST_OF || kind == EXPR_EITHER || node_is_rows(formula))
-        return false;
-    for (size_t i = 0; i < formula->count && formula->index > guess->index; i++)
-        if (++*steps < MOST_SEARCH_STEPS && relies_on(formula->args[i], guess, steps))
-            return true;
-    return false;
-}
-
 static bool is_alternative(const Node *value, const Node *guess) {
     for (size_t i = 0; node_kind(guess) == EXPR_EITHER && i < guess->count; i++)
         if (guess->args[i] == value)
@@ -277,7 +276,7 @@ static void offer_guess_and_alias(Binder *b, Search *search, const Scope *level,
         offer(b, search, level, alias, true);
     } else if (!alias || !item->syntax->alias.text.len) {
         offer(b, search, level, guess, false);
-    } else if (relies_on(alias, guess, &(size_t){0})) {
+    } else if (rest_is_relied_on(guess, alias)) {
         offer(b, search, level, guess, true);
     } else {
         offer(b, search, level, guess, false);
@@ -285,11 +284,20 @@ static void offer_guess_and_alias(Binder *b, Search *search, const Scope *level,
     }
 }
 
+static const Column *merged_column(const Binder *b, const From *from, Str key) {
+    for (size_t i = 0; binder_has(b, RULE_USING_FIRST) && i < from->columns.len; i++)
+        if (from->columns.items[i]->is_merged && str_eq(from->columns.items[i]->key, key))
+            return from->columns.items[i];
+    return NULL;
+}
+
 static void search_level(Binder *b, Search *search, const Scope *level) {
     Column *twin = NULL;
     const Column *known =
         level->from ? columns_find(&level->from->columns, search->key, &twin) : NULL;
-    bool is_ambiguous = twin && twin->value != known->value;
+    const Column *merged = twin ? merged_column(b, level->from, search->key) : NULL;
+    known = merged ? merged : known;
+    bool is_ambiguous = twin && !merged && twin->value != known->value;
     bool alias_can_win = level->aliases != ALIAS_NEVER && level->aliases != ALIAS_AFTER_COLUMNS;
     if (known && !is_ambiguous && !alias_can_win) {
         offer_column(b, search, level, known);
@@ -303,6 +311,9 @@ static void search_level(Binder *b, Search *search, const Scope *level) {
     AliasRule rule = item ? precedence(level, column) : ALIAS_NEVER;
     if (item && (!column || is_ambiguous || rule == ALIAS_FIRST)) {
         offer_alias(b, search, level, item_value(b, level, item));
+    } else if (is_ambiguous && search->first) {
+        /* The query is only valid if the open relation further in has the column. */
+        search->is_settled = true;
     } else if (is_ambiguous) {
         offer(b, search, level, ambiguous(b, search, level->from, known, twin), true);
     } else if (rule == ALIAS_UNSURE) {

@@ -1,6 +1,7 @@
 /* What a column is called when the query does not say. */
 #include "base/buf.h"
 #include "plan/bind/binder.h"
+#include "plan/bind/rest.h"
 #include "sql/token.h"
 
 const AstName *output_implicit_name(const Binder *b, const AstExpr *expr) {
@@ -125,20 +126,34 @@ void output_name(Binder *b, const AstItem *item, size_t position, size_t *unname
     column->key = dialect_column_key(b->arena, b->dialect, column->name, true);
 }
 
+/* In `select *, f(a) as a`, the formula shows that the star has an `a` too. */
+static bool repeats_unknown(Binder *b, const Columns *earlier, const Column *column) {
+    const Node *guess = binder_has(b, RULE_RENAMED_DUPLICATES)
+                            ? columns_guess(b->plan, earlier, column->key)
+                            : NULL;
+    return guess && guess != column->value && rest_is_relied_on(guess, column->value);
+}
+
+static bool may_repeat_names(const Binder *b, const Columns *columns) {
+    for (size_t i = 0; i < columns->len; i++) {
+        const Column *column = columns->items[i];
+        if (column->is_rest ? binder_has(b, RULE_RENAMED_DUPLICATES) && i + 1 < columns->len
+                            : columns_find(columns, column->key, NULL) != column)
+            return true;
+    }
+    return false;
+}
+
 Columns output_make_distinct(Binder *b, const Columns *columns) {
-    size_t first = 0;
-    while (first < columns->len &&
-           (columns->items[first]->is_rest ||
-            columns_find(columns, columns->items[first]->key, NULL) == columns->items[first]))
-        first++;
-    if (first == columns->len)
+    if (!may_repeat_names(b, columns))
         return *columns;
 
     Map suffixes = {0}; /* by key: the last number tried */
     Columns distinct = {0};
     for (size_t i = 0; i < columns->len; i++) {
         Column column = *columns->items[i];
-        while (!column.is_rest && columns_find(&distinct, column.key, NULL)) {
+        while (!column.is_rest && (columns_find(&distinct, column.key, NULL) ||
+                                   repeats_unknown(b, &distinct, &column))) {
             MapEntry *entry = map_entry(b->arena, &suffixes, columns->items[i]->key);
             if (!entry->value)
                 entry->value = NEW(b->arena, size_t);

@@ -61,7 +61,8 @@ static Str name_of_value(Binder *b, const AstExpr *value, Str source) {
         return name;
     }
     Str name = value->kind == AST_LITERAL && value->text.len ? value->text : source;
-    if (binder_has(b, RULE_PREFIXED_PIVOT_NAMES) && name.len && ascii_is_digit(name.ptr[0]))
+    if (binder_has(b, RULE_PREFIXED_PIVOT_NAMES) && value->kind == AST_LITERAL &&
+        value->literal == AST_NUMBER)
         return str_concat(b->arena, STR("_"), name);
     return name;
 }

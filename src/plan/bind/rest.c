@@ -1,5 +1,7 @@
 #include "plan/bind/rest.h"
 
+enum { MOST_SEARCH_STEPS = 200 };
+
 typedef struct Refill Refill;
 
 struct Refill {
@@ -91,4 +93,20 @@ const Node *rest_alternatives(Plan *plan, NodeKind kind, NodeVec *values) {
     if (kept < 2)
         return kept ? values->items[0] : NULL;
     return node_make(plan, (NodeHead){.kind = kind}, values->items, kept);
+}
+
+static bool relies_on(const Node *formula, const Node *guess, size_t *steps) {
+    if (formula == guess)
+        return true;
+    NodeKind kind = node_kind(formula);
+    if (kind == EXPR_FIRST_OF || kind == EXPR_EITHER || node_is_rows(formula))
+        return false;
+    for (size_t i = 0; i < formula->count && formula->index > guess->index; i++)
+        if (++*steps < MOST_SEARCH_STEPS && relies_on(formula->args[i], guess, steps))
+            return true;
+    return false;
+}
+
+bool rest_is_relied_on(const Node *guess, const Node *formula) {
+    return relies_on(formula, guess, &(size_t){0});
 }

@@ -12,6 +12,8 @@
 const Node *rest_column(Plan *plan, const Node *rest, Str key);
 /* The same rest, less the column with this key. */
 const Node *rest_without(Plan *plan, const Node *rest, Str key);
+/* Whether `formula` can only have bound if this column of a rest exists. False if unsure. */
+bool rest_is_relied_on(const Node *guess, const Node *formula);
 /* The rest of a table's reading. `hidden` may be in any order. */
 const Node *rest_of_table(Plan *plan, const Node *row, const StrVec *hidden);
 /* The one value, or an EXPR_EITHER or EXPR_FIRST_OF of the distinct ones. NULL if there is none. */

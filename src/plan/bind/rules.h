@@ -65,6 +65,10 @@ enum {
     RULE_PARTIAL_COLUMN_LISTS = IN_POSTGRES | IN_REDSHIFT | IN_DUCKDB,
     /* A USING column stays where the left one stood, instead of coming first. */
     RULE_USING_IN_PLACE = IN_DUCKDB,
+    /* It belongs to neither table, so `t.*` leaves it out. */
+    RULE_UNQUALIFIED_USING = IN_TRINO,
+    /* It hides any other column of its name. */
+    RULE_USING_FIRST = IN_DUCKDB,
     /* A USING column takes the common type of both sides, whatever the join. */
     RULE_COERCED_USING = IN_ALL & ~(IN_DUCKDB | IN_DATABRICKS),
     /* A subquery's second `a` becomes `a_1`, instead of being ambiguous. */

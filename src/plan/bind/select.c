@@ -109,7 +109,9 @@ static Columns bind_outputs(Binder *b, Select *select) {
     for (size_t i = 0; i < select->outputs.len; i++) {
         Item *item = select->outputs.items[i];
         item->column.value = item_value(b, &select->stage, item);
-        if (!generator_expand_item(b, item, &columns))
+        if (item->fields)
+            columns_add_all(b->arena, &columns, item->fields);
+        else if (!generator_expand_item(b, item, &columns))
             columns_add(b->arena, &columns, &item->column);
     }
     return columns;

@@ -11,6 +11,8 @@
 #define SHAPE_ELEMENT "element"
 /* The name of the EXPR_OUTPUT that is one result of a call in a select list. */
 #define SHAPE_EACH "each"
+/* The name of the MODIFIER_OTHER that holds a rest among the fields of a row. */
+#define SHAPE_REST "columns"
 
 /* Whether the node's result is made of whole values of this argument, or of its elements, and
  * what those values hold does not decide which are chosen. */

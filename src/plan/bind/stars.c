@@ -290,26 +290,48 @@ static Columns expand_star(Binder *b, const Scope *scope, const AstExpr *expr, b
     return columns;
 }
 
-static bool is_filtered_star(const AstExpr *expr) {
-    if (expr->kind == AST_OPERATOR && expr->op == AST_OP_NOT)
-        expr = expr->args.items[0];
-    return expr->kind == AST_OPERATOR && expr->op == AST_OP_OTHER && expr->args.len == 2 &&
-           expr->args.items[0]->kind == AST_STAR;
+static const AstExpr *without_not(const AstExpr *expr) {
+    return expr->kind == AST_OPERATOR && expr->op == AST_OP_NOT ? expr->args.items[0] : expr;
 }
 
-/* `* like 'a%'` and its kin. */
-static Columns expand_filtered_star(Binder *b, const Scope *scope, const AstExpr *expr) {
-    bool negated = expr->op == AST_OP_NOT;
-    if (negated)
-        expr = expr->args.items[0];
-    Columns all = expand_star(b, scope, expr->args.items[0], false);
-    const AstExpr *pattern = expr->args.items[1];
-    bool ignores_case = str_is(expr->text, "ilike");
-    if (expr_is_string(pattern) && (ignores_case || str_is(expr->text, "like")))
-        return choose_matching(b, &all, like_to_regex(b, pattern->text),
+/* The x of `x like 'a%'`, `x not similar to 'a.*'` and their kin, or NULL. */
+static const AstExpr *tested_operand(const AstExpr *test) {
+    test = without_not(test);
+    bool is_binary = test->kind == AST_OPERATOR && test->op == AST_OP_OTHER && test->args.len == 2;
+    return is_binary ? test->args.items[0] : NULL;
+}
+
+static bool is_filtered_star(const AstExpr *expr) {
+    const AstExpr *operand = tested_operand(expr);
+    return operand && operand->kind == AST_STAR;
+}
+
+/* `c -> c like 'a%'` and its kin. */
+static bool is_name_test(const AstExpr *lambda) {
+    if (lambda->kind != AST_LAMBDA || lambda->path.len != 1)
+        return false;
+    const AstExpr *operand = tested_operand(lambda->args.items[0]);
+    return operand && operand->kind == AST_NAME && operand->path.len == 1 &&
+           str_eq_nocase(operand->path.items[0].text, lambda->path.items[0].text) &&
+           expr_is_string(without_not(lambda->args.items[0])->args.items[1]);
+}
+
+static Columns choose_by_test(Binder *b, const Scope *scope, const Columns *all,
+                              const AstExpr *test) {
+    bool negated = test != without_not(test);
+    test = without_not(test);
+    const AstExpr *pattern = test->args.items[1];
+    bool ignores_case = str_is(test->text, "ilike");
+    if (expr_is_string(pattern) && (ignores_case || str_is(test->text, "like")))
+        return choose_matching(b, all, like_to_regex(b, pattern->text),
                                ignores_case ? PCRE2_CASELESS : 0, negated);
-    Str words = str_concat(b->arena, negated ? STR("not ") : STR(""), expr->text);
-    return choose_unknown(b, &all, make_named(b, words, expr_bind(b, scope, pattern)));
+    Str words = str_concat(b->arena, negated ? STR("not ") : STR(""), test->text);
+    return choose_unknown(b, all, make_named(b, words, expr_bind(b, scope, pattern)));
+}
+
+static Columns expand_filtered_star(Binder *b, const Scope *scope, const AstExpr *expr) {
+    Columns all = expand_star(b, scope, tested_operand(expr), false);
+    return choose_by_test(b, scope, &all, expr);
 }
 
 static bool is_list_of_strings(const AstExpr *expr) {
@@ -345,6 +367,8 @@ static Columns expand_columns_call(Binder *b, const Scope *scope, const AstExpr 
     columns = all_columns(b, scope, call->at);
     if (chooser && expr_is_string(chooser))
         return choose_matching(b, &columns, chooser->text, 0, false);
+    if (chooser && is_name_test(chooser))
+        return choose_by_test(b, scope, &columns, chooser->args.items[0]);
     if (chooser && is_list_of_strings(chooser))
         return choose_listed(b, &columns, chooser);
     NodeVec args = {0};
