@@ -44,6 +44,7 @@ _Static_assert(COUNTOF(field_names) == FIELD_DEPENDS_ON + 1, "every field needs 
 typedef struct {
     const Resource *resource;    /* NULL before the second render */
     const EngineNode *described; /* NULL until it is needed */
+    bool omits_none; /* as `model` does, unlike the nodes of `graph` */
 } Node;
 
 static size_t field_index(Str name) {
@@ -237,13 +238,24 @@ static const Data *field_data(Run *run, Node *self, Field field) {
     return dependencies(out, self->resource);
 }
 
+/* Drops the null entries of the maps that lie `depth` levels down. */
+static const Data *without_nulls(Arena *out, const Data *map, int depth) {
+    DataMapBuilder kept = {out};
+    for (size_t i = 0; i < map->len; i++)
+        if (!data_is_nothing(map->items[i]))
+            data_map_set_key(&kept, map->keys[i],
+                             depth > 0 ? without_nulls(out, map->items[i], depth - 1) : map->items[i]);
+    return data_map_finish(&kept, 0);
+}
+
 static bool node_item(Jinja *jinja, void *self, JinjaValue key, JinjaValue *result) {
     Run *run = run_of(jinja);
     const Resource *resource = ((const Node *)self)->resource;
     Str name = key.kind == JINJA_STRING ? key.string : (Str){0};
     size_t index = field_index(name);
     /* Loops over the whole graph ask these of every node. */
-    if (resource && index <= FIELD_PACKAGE_NAME && resource->kind != RESOURCE_SOURCE) {
+    if (resource && index <= FIELD_PACKAGE_NAME && resource->kind != RESOURCE_SOURCE &&
+        (resource->kind != RESOURCE_MODEL || str_ends_with(resource->id, resource->name))) {
         *result = jinja_string(index == FIELD_NAME            ? resource->name
                                : index == FIELD_RESOURCE_TYPE ? resource_type(resource->kind)
                                                               : resource->package);
@@ -262,8 +274,11 @@ static bool node_item(Jinja *jinja, void *self, JinjaValue key, JinjaValue *resu
         return true;
     }
     const Data *data = field_data(run, self, (Field)index);
+    bool omits_none = ((const Node *)self)->omits_none;
+    if (omits_none && (index == FIELD_CONFIG || index == FIELD_COLUMNS))
+        data = without_nulls(run->arena, data, index == FIELD_COLUMNS);
     *result = convert_from_data(jinja, data);
-    return data != NULL;
+    return omits_none ? !data_is_nothing(data) : data != NULL;
 }
 
 static bool node_truth(Jinja *jinja, void *self) {
@@ -289,7 +304,7 @@ static const JinjaClass node_class = {"node",
 
 JinjaValue nodes_model(Run *run) {
     Node *node = NEW(run->arena, Node);
-    *node = (Node){run->job->resource, run->job->node};
+    *node = (Node){run->job->resource, run->job->node, run->job->kind != JOB_NAME};
     return jinja_object(&node_class, node);
 }
 

@@ -3,7 +3,7 @@
 select $$
   {{ model.name }} {{ model.unique_id }} {{ model.package_name }} {{ model.resource_type }}
   {{ model.path }} {{ model.original_file_path }} {{ model.fqn }} {{ model.alias }} {{ model.tags }}
-  {{ model.config.materialized }} {{ model.config.meta }} {{ model.description }}
+  {{ model.config.materialized }} {{ model.config.unique_key is defined }} {{ model.config.meta }} {{ model.description }}
   {{ config.get('materialized') }} {{ config.get('absent', 'default') }} {{ config.get('unique_key') }}
   {% for name, column in model.columns.items() %}
     {{ name }} {{ column.data_type }} {{ column.config.meta }}
