@@ -150,8 +150,9 @@ typedef struct {
     void *context;
 } EngineLinks;
 
-/* `parse` is the resource's first render, by this engine or one of equal hash. An ephemeral parent
- * is printed as the bare name `__dbt__cte__<identifier>`, which the project must resolve to it. */
+/* An engine renders for one project only. `parse` is the resource's first render, by this engine or
+ * one of equal hash. An ephemeral parent is printed as the bare name `__dbt__cte__<identifier>`,
+ * which the project must resolve to it. */
 const Rendering *engine_render(const Engine *engine, const EngineLinks *links,
                                const Resource *resource, const EngineParse *parse,
                                const Warehouse *warehouse, Worker *worker);

@@ -55,7 +55,16 @@ typedef struct {
     const struct Global *global; /* see context.c */
 } Symbol;
 
+typedef enum { GRAPH_NODES, GRAPH_SOURCES, GRAPH_EXPOSURES, GRAPH_UNLISTED } GraphPart;
+
+/* The project's resources as `graph` lists them, found on first use. */
+typedef struct {
+    Once sorted;
+    ResourceVec parts[GRAPH_UNLISTED + 1];
+} GraphIndex;
+
 struct Engine {
+    GraphIndex *graph;
     EngineSetup setup;
     const Adapter *adapter;
     Str adapter_name;

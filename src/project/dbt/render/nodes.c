@@ -1,4 +1,4 @@
-/* nodes.c - `model` and `graph`. A node's attributes are made when they are asked for. */
+/* nodes.c - `model`, and the nodes of `graph`. Attributes are made when they are asked for. */
 #include "base/path.h"
 #include "project/dbt/render/run.h"
 
@@ -44,7 +44,7 @@ _Static_assert(COUNTOF(field_names) == FIELD_DEPENDS_ON + 1, "every field needs 
 typedef struct {
     const Resource *resource;    /* NULL before the second render */
     const EngineNode *described; /* NULL until it is needed */
-    bool omits_none; /* as `model` does, unlike the nodes of `graph` */
+    bool omits_none;             /* as `model` does, unlike the nodes of `graph` */
 } Node;
 
 static size_t field_index(Str name) {
@@ -244,7 +244,8 @@ static const Data *without_nulls(Arena *out, const Data *map, int depth) {
     for (size_t i = 0; i < map->len; i++)
         if (!data_is_nothing(map->items[i]))
             data_map_set_key(&kept, map->keys[i],
-                             depth > 0 ? without_nulls(out, map->items[i], depth - 1) : map->items[i]);
+                             depth > 0 ? without_nulls(out, map->items[i], depth - 1)
+                                       : map->items[i]);
     return data_map_finish(&kept, 0);
 }
 
@@ -308,59 +309,24 @@ JinjaValue nodes_model(Run *run) {
     return jinja_object(&node_class, node);
 }
 
-/* ---- graph ---- */
-
-static int compare_ids(const void *a, const void *b) {
-    return str_compare((*(const Resource *const *)a)->id, (*(const Resource *const *)b)->id);
+/* A node of the graph has its Resource as `self`, so that listing them all costs little. */
+static bool member_item(Jinja *jinja, void *self, JinjaValue key, JinjaValue *result) {
+    return node_item(jinja, &(Node){self}, key, result);
 }
 
-/* Sorted, so that an edit elsewhere does not reorder what a template makes of them. */
-static const ResourceVec *resources_by_id(Job *job) {
-    if (job->by_id.len == 0) {
-        const ResourceVec *all = &job->links->project->resources;
-        job->by_id.items =
-            arena_copy(job->worker->scratch, all->items, all->len * sizeof(const Resource *));
-        job->by_id.len = job->by_id.cap = all->len;
-        vec_sort(&job->by_id, compare_ids);
-    }
-    return &job->by_id;
+static Str member_repr(Jinja *jinja, void *self) {
+    (void)jinja;
+    return ((const Resource *)self)->id;
 }
 
-JinjaValue nodes_graph(Run *run) {
-    static const char *const parts[] = {"nodes",  "sources",         "exposures",    "metrics",
-                                        "groups", "semantic_models", "saved_queries"};
-    Jinja *jinja = run->jinja;
-    JinjaValue graph = jinja_dict(jinja), members[COUNTOF(parts)];
-    if (run->job->kind != JOB_RENDER)
-        return graph;
-    for (size_t i = 0; i < COUNTOF(parts); i++) {
-        /* Past the exposures come what the project reader does not keep. */
-        Str name = str_concat(run->arena, STR("graph."), str_from(parts[i]));
-        members[i] = i <= 2 ? jinja_dict(jinja) : jinja_unknown(jinja_doubt(jinja, name));
-        convert_put(jinja, graph, parts[i], members[i]);
-    }
-    const ResourceVec *resources = resources_by_id(run->job);
-    Node *nodes = NEW_ARRAY(run->arena, Node, resources->len);
-    for (size_t i = 0; i < resources->len; i++) {
-        const Resource *resource = nodes[i].resource = resources->items[i];
-        size_t part = resource->kind == RESOURCE_SOURCE     ? 1
-                      : resource->kind == RESOURCE_EXPOSURE ? 2
-                                                            : 0;
-        if (resource->kind != RESOURCE_UNIT_TEST)
-            jinja_dict_put(jinja, members[part].dict, jinja_string(resource->id),
-                           jinja_object(&node_class, &nodes[i]));
-    }
-    return graph;
-}
-
-JinjaValue nodes_selected(Run *run) {
-    JinjaValue ids = jinja_list(run->jinja);
-    if (run->job->kind != JOB_RENDER)
-        return ids;
-    const ResourceVec *resources = resources_by_id(run->job);
-    for (size_t i = 0; i < resources->len; i++)
-        jinja_append(run->jinja, ids.list, jinja_string(resources->items[i]->id));
-    return jinja_guess(ids, jinja_doubt(run->jinja, STR("selected_resources")));
+JinjaValue nodes_member(const Resource *resource) {
+    static const JinjaClass type = {"node",
+                                    .item = member_item,
+                                    .repr = member_repr,
+                                    .iterate = node_keys,
+                                    .truth = node_truth,
+                                    .is_mapping = true};
+    return jinja_object(&type, (void *)resource);
 }
 
 /* ---- Hashing ---- */

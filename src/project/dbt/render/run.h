@@ -47,7 +47,6 @@ typedef struct {
     const Resource *resource;
     const Warehouse *warehouse;
     ResourceVec ancestors; /* found when first needed */
-    ResourceVec by_id;     /* every resource, likewise */
 
     bool undefined_is_opaque; /* a call of an undefined macro is printed, and is no error */
     Cell cell;
@@ -199,11 +198,15 @@ JinjaFunction warehouse_is_incremental;
 
 JinjaFunction query_execute, query_store_result, query_load_result;
 
-/* ---- nodes.c: `model` and `graph` ---- */
+/* ---- manifest.c: `graph` and `selected_resources` ---- */
+
+JinjaValue manifest_graph(Run *run);
+JinjaValue manifest_selected(Run *run);
+
+/* ---- nodes.c ---- */
 
 JinjaValue nodes_model(Run *run);
-JinjaValue nodes_graph(Run *run);
-JinjaValue nodes_selected(Run *run);
+JinjaValue nodes_member(const Resource *resource);
 /* A node's config, with dbt's defaults. */
 JinjaValue nodes_config(Run *run, const EngineNode *node);
 /* The bit of the node's attribute of this name, or 0. */
