@@ -115,6 +115,15 @@ def test_a_bad_config_file(shop):
     assert "outside the repository" in shop.downwind("status", code=3).stderr
 
 
+def test_settings_that_git_does_not_have_apply_to_any_revision(project):
+    base = project.commit({"sql/a.sql": "select 1 as a", ".gitignore": "downwind.yml"})
+    head = project.commit({"sql/a.sql": "select 2 as a"})
+    project.write({"downwind.yml": "dialect: postgres"})
+    for revisions in [["--base", base], ["--base", base, "--head", head]]:
+        report = project.diff(*revisions)
+        assert (report["projects"][0]["dialect"], names(report["relations"])) == ("postgres", ["a"])
+
+
 def test_the_base_can_be_configured(shop):
     shop.git("checkout", "--quiet", "-b", "develop")
     shop.commit({"downwind.yml": "base: develop"})

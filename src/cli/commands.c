@@ -8,10 +8,10 @@ static const Option options[OPTION_COUNT] = {
                      "The revision to read. Default: the working tree, with its untracked files"},
     [OPTION_SELECT] = {"select", 's', "SELECTOR...", "Only these resources, in dbt's syntax",
                        .takes_many = true},
-    [OPTION_FAIL_ON] = {"fail-on", 0, "WHAT",
-                        "Exit 1 on a broken reader, or on any breaking change; else exit 2 on a "
-                        "refusal",
-                        "broken|breaking"},
+    [OPTION_FAIL_ON] =
+        {"fail-on", 0, "WHAT",
+         "Exit 2 on a refusal, and 1 on a reader that will fail or on any breaking change",
+         "broken|breaking"},
     [OPTION_STRICT] = {"strict", 0, NULL, "Exit 2 on a refusal or a warning"},
     [OPTION_PROJECT_DIR] = {"project-dir", 'C', "DIR",
                             "The project's folder. Default: this one, the nearest above, or those "

@@ -27,6 +27,18 @@ static StrVec locate(const Workspace *workspace, FileTree *files, Str prefix) {
     return locate_projects(invocation->arena, files, prefix, may_climb);
 }
 
+/* A revision without settings uses those on disk, which may be newer than it, or ignored by git. */
+static bool read_head_config(Workspace *workspace, Str directory, Config *config,
+                             DiagVec *warnings) {
+    Arena *arena = workspace->invocation->arena;
+    Diag *error = &workspace->invocation->error;
+    FileTree *files = workspace->head.files;
+    if (!config_read(arena, files, directory, config, warnings, error))
+        return false;
+    return config->path.len > 0 ||
+           config_read(arena, file_tree_disk(files), directory, config, warnings, error);
+}
+
 static bool find_projects(Workspace *workspace, Str prefix) {
     Invocation *invocation = workspace->invocation;
     Arena *arena = invocation->arena;
@@ -36,12 +48,14 @@ static bool find_projects(Workspace *workspace, Str prefix) {
         return true;
 
     Config config;
-    if (!config_read(arena, files, prefix, &config, NULL, &invocation->error))
+    if (!read_head_config(workspace, prefix, &config, NULL))
         return false;
     bool has_dialect =
         invocation_has(invocation, OPTION_DIALECT) || config_text(&config, "dialect").len;
-    if (has_dialect && file_tree_list(arena, files, prefix, ".sql").len > 0) {
-        vec_push(arena, &workspace->directories, prefix);
+    bool may_climb = !invocation_has(invocation, OPTION_PROJECT_DIR);
+    Str directory = may_climb && config.path.len > 0 ? path_dirname(config.path) : prefix;
+    if (has_dialect && file_tree_list(arena, files, directory, ".sql").len > 0) {
+        vec_push(arena, &workspace->directories, directory);
         return true;
     }
     Str folder = path_join(arena, file_tree_root(files), prefix);
@@ -252,8 +266,7 @@ static bool head_options(Workspace *workspace, Str directory, ProjectOptions *op
     Invocation *invocation = workspace->invocation;
     Config config;
     DiagVec warnings = {0};
-    if (!config_read(invocation->arena, workspace->head.files, directory, &config, &warnings,
-                     &invocation->error))
+    if (!read_head_config(workspace, directory, &config, &warnings))
         return false;
     for (size_t i = 0; i < warnings.len; i++)
         warn(workspace, &warnings.items[i]);
