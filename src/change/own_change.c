@@ -123,8 +123,18 @@ static void compare_sql(Decision *decision) {
     if (pair->verdict.shape)
         contrast_schemas(decision->out, decision_schema(decision, SIDE_BASE),
                          decision_schema(decision, SIDE_HEAD), &decision->diff.columns);
+    const Analysis *analysis = contrast.analyses[SIDE_HEAD];
+    /* A later statement may filter by, or copy, what an earlier one wrote. */
+    if (decision->revisions->projects[SIDE_HEAD]->kind == PROJECT_PLAIN &&
+        contrast.columns.len > 0 && analysis->rendering->variants.len > 1 &&
+        (analysis->reads_itself || analysis->uneven) &&
+        decision->diff.rows.semantic == SEMANTIC_EQUIVALENT) {
+        decision->diff.rows.semantic = SEMANTIC_MEANING_CHANGED;
+        vec_push(decision->out, &decision->diff.notes,
+                 STR("Its statements read one another's results, so all of it may differ."));
+    }
     if (diag_failed(&contrast.unknown) || !pair->same_text)
-        decision_refuse_analysis(decision, contrast.analyses[SIDE_HEAD]);
+        decision_refuse_analysis(decision, analysis);
     decision_refuse(decision, &contrast.unknown);
     if (!pair->same_text || decision_has_own_change(decision))
         decision_refuse(decision, &pair->renderings[SIDE_HEAD]->approximate);

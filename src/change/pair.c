@@ -1,6 +1,7 @@
 #include "change/pair.h"
 
 #include "change/delta.h"
+#include "change/mention.h"
 #include "graph/shape.h"
 
 static bool is_built(const Resource *resource) {
@@ -88,6 +89,14 @@ const Resource *pair_resource(const Pair *pair) {
     return pair->sides[pair->sides[SIDE_HEAD] ? SIDE_HEAD : SIDE_BASE];
 }
 
+void pair_add_input(Arena *out, Pair *pair, Pair *input) {
+    for (size_t i = 0; i < pair->inputs.len; i++)
+        if (pair->inputs.items[i] == input)
+            return;
+    if (input != pair)
+        vec_push(out, &pair->inputs, input);
+}
+
 bool pair_has_both(const Pair *pair) {
     return pair->sides[SIDE_BASE] && pair->sides[SIDE_HEAD];
 }
@@ -120,7 +129,7 @@ bool pair_is_materialized(const Pair *pair, Side side, const char *materializati
 const Refusal *pair_unreadable_file(const Revisions *revisions, const Pair *pair) {
     for (Side side = 0; side < SIDE_COUNT; side++) {
         const RefusalVec *files = &revisions->projects[side]->unreadable;
-        const Resource *other = pair->sides[side == SIDE_BASE ? SIDE_HEAD : SIDE_BASE];
+        const Resource *other = pair->sides[pair_other_side(side)];
         for (size_t i = 0; other && i < files->len; i++) {
             Str path = files->items[i].why.place.path;
             if (path.len > 0 &&
@@ -164,7 +173,12 @@ bool pair_reads(Revisions *revisions, const Pair *pair, const Pair *input, Worke
             if (input->sides[side] &&
                 str_eq(analysis->tables.items[i]->key, input->sides[side]->table_key))
                 return true;
-    return !analysis->lists_all_tables;
+    const Dialect *dialect = revisions->projects[SIDE_HEAD]->dialect;
+    for (Side side = 0; !analysis->lists_all_tables && side < SIDE_COUNT; side++)
+        if (input->sides[side] &&
+            mention_is_table(worker->scratch, dialect, analysis->rendering, input->sides[side]))
+            return true;
+    return false;
 }
 
 void pair_run(Pair *pair, RebuildCause cause, Str reason) {

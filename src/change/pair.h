@@ -9,6 +9,10 @@
 
 typedef enum { SIDE_BASE, SIDE_HEAD, SIDE_COUNT } Side;
 
+static inline Side pair_other_side(Side side) {
+    return side == SIDE_BASE ? SIDE_HEAD : SIDE_BASE;
+}
+
 typedef struct Pair Pair;
 typedef VEC(Pair *) PairVec;
 typedef VEC(Broken) BrokenVec;
@@ -75,6 +79,8 @@ Revisions *pair_revisions(Arena *arena, Pool *pool, const Project *base, const P
 Pair *pair_of(const Revisions *revisions, const Resource *resource);
 /* The head's, or else the base's. */
 const Resource *pair_resource(const Pair *pair);
+
+void pair_add_input(Arena *out, Pair *pair, Pair *input);
 
 bool pair_has_both(const Pair *pair);
 bool pair_is_relation(const Pair *pair);

@@ -46,7 +46,9 @@ void reason_choose(Decision *decision) {
     const Pair *from = decision->arrival.input;
     if (decision->refused) {
         verdict->delta.unknown = true;
-        pair_run(pair, REBUILD_UNKNOWN, STR("it could not be compared"));
+        bool is_only_reached = pair->same_text && !diff->edited && decision->differing;
+        pair_run(pair, REBUILD_UNKNOWN,
+                 is_only_reached ? describe_arrival(decision) : STR("it could not be compared"));
     } else if (decision_has_own_change(decision)) {
         verdict->delta.unknown = false;
         pair_run(pair, REBUILD_CHANGED, describe_own_change(decision));
@@ -88,7 +90,7 @@ static bool renders_alike(const Pair *pair) {
 Str reason_for_listing(const Decision *decision) {
     const Pair *pair = decision->pair;
     const Rendering *rendering = pair->renderings[SIDE_HEAD];
-    const Pair *reshaped = decision->reshaped;
+    const Pair *reshaped = decision->reshaped == pair->stale_input ? NULL : decision->reshaped;
     bool follows_input = pair->same_text || (rendering && rendering->introspected.len > 0);
     if (reshaped && (follows_input || pair_is_relocated(reshaped)))
         return str_format(decision->out, "the %s of %.*s",

@@ -1,7 +1,7 @@
 #include "change/settings.h"
 
 #include "base/json.h"
-#include "change/survey.h"
+#include "change/mention.h"
 
 typedef enum {
     EFFECT_NONE,
@@ -249,8 +249,8 @@ static bool names_changed_column(const Data *value, const Delta *delta) {
         return true;
     for (size_t i = 0; text.len > 0 && i < delta->keys.entries.len; i++) {
         Str key = delta->keys.entries.items[i].key, rest = text;
-        Str wanted = survey_next_word(&key);
-        for (Str word; (word = survey_next_word(&rest)).len > 0;)
+        Str wanted = mention_next_word(&key);
+        for (Str word; (word = mention_next_word(&rest)).len > 0;)
             if (str_eq_nocase(word, wanted))
                 return true;
     }

@@ -1,96 +1,12 @@
 #include "change/survey.h"
 
+#include "change/mention.h"
 #include "sql/token.h"
-
-enum { LONGEST_NAME = 255 };
-
-typedef struct {
-    Pair *pair;
-    Str schema;   /* the last word of it */
-    bool is_bare; /* it can be named without a schema */
-} Named;
-
-typedef VEC(Named) NamedVec;
 
 typedef struct {
     Revisions *revisions;
-    Map names; /* from the last word of a name, in lower case, to a NamedVec */
+    const Map *names;
 } Survey;
-
-static bool is_name_character(char c) {
-    return ascii_is_letter(c) || ascii_is_digit(c) || c == '_' || (unsigned char)c >= 0x80;
-}
-
-Str survey_next_word(Str *rest) {
-    size_t start = 0;
-    while (start < rest->len && !is_name_character(rest->ptr[start]))
-        start++;
-    size_t end = start;
-    while (end < rest->len && is_name_character(rest->ptr[end]))
-        end++;
-    Str word = str_slice(*rest, start, end);
-    *rest = str_slice(*rest, end, rest->len);
-    return word;
-}
-
-static Str last_word(Str text) {
-    Str last = {0};
-    for (Str word; (word = survey_next_word(&text)).len > 0;)
-        last = word;
-    return last;
-}
-
-static void add_name(Survey *survey, Pair *pair, Side side) {
-    Arena *arena = survey->revisions->arena;
-    const Project *project = survey->revisions->projects[side];
-    const Resource *resource = pair->sides[side];
-    bool is_routine = resource->kind == RESOURCE_SCRIPT && project->kind == PROJECT_PLAIN;
-    Str name = is_routine ? resource->name : resource->identifier;
-    Str word = last_word(name);
-    if (word.len == 0)
-        return;
-
-    Named named = {pair, last_word(resource->schema)};
-    /* What comes before the last word of an odd name is not its schema. */
-    if (is_routine || word.len < name.len)
-        named.schema = (Str){0};
-    named.is_bare = str_eq_nocase(named.schema, last_word(project->default_schema));
-    MapEntry *entry = map_entry(arena, &survey->names, str_lower(arena, word));
-    if (!entry->value)
-        entry->value = NEW(arena, NamedVec);
-    NamedVec *all = entry->value;
-    vec_push(arena, all, named);
-}
-
-static void add_input(Arena *out, Pair *pair, Pair *input) {
-    for (size_t i = 0; i < pair->inputs.len; i++)
-        if (pair->inputs.items[i] == input)
-            return;
-    if (input != pair)
-        vec_push(out, &pair->inputs, input);
-}
-
-static const NamedVec *look_up(const Survey *survey, Str word) {
-    char lower[LONGEST_NAME];
-    if (word.len > sizeof lower)
-        return NULL;
-    for (size_t i = 0; i < word.len; i++)
-        lower[i] = ascii_lower(word.ptr[i]);
-    return map_get(&survey->names, (Str){lower, word.len});
-}
-
-/* SQL can name a relation without a ref. This finds every such name, and some that are not. */
-static void add_mentions(const Survey *survey, Arena *out, Pair *pair, Str sql) {
-    Str previous = {0};
-    for (Str word; (word = survey_next_word(&sql)).len > 0; previous = word) {
-        const NamedVec *all = look_up(survey, word);
-        for (size_t i = 0; all && i < all->len; i++) {
-            const Named *named = &all->items[i];
-            if (named->is_bare || named->schema.len == 0 || str_eq_nocase(named->schema, previous))
-                add_input(out, pair, named->pair);
-        }
-    }
-}
 
 static void find_inputs(const Survey *survey, Arena *out, Pair *pair) {
     const Resource *head = pair->sides[SIDE_HEAD];
@@ -98,13 +14,13 @@ static void find_inputs(const Survey *survey, Arena *out, Pair *pair) {
         vec_push(out, &pair->inputs, pair_of(survey->revisions, head->parents.items[i]));
     const Rendering *rendering = pair->renderings[SIDE_HEAD];
     for (size_t i = 0; rendering && i < rendering->variants.len; i++)
-        add_mentions(survey, out, pair, rendering->variants.items[i].sql);
+        mention_add_inputs(out, survey->names, pair, rendering->variants.items[i].sql);
 
     /* A source may be declared over a table that the project builds. */
     const Project *project = survey->revisions->projects[SIDE_HEAD];
     const Resource *builder = project_find_table(project, head->table_key);
     if (head->kind == RESOURCE_SOURCE && builder && builder->kind != RESOURCE_SOURCE)
-        add_input(out, pair, pair_of(survey->revisions, builder));
+        pair_add_input(out, pair, pair_of(survey->revisions, builder));
 }
 
 bool survey_same_tokens(Arena *scratch, const Dialect *dialect, const Variant *a,
@@ -195,12 +111,7 @@ static void survey_task(void *context, size_t index, Worker *worker) {
 }
 
 void survey_pairs(Revisions *revisions) {
-    Survey survey = {revisions};
-    for (size_t i = 0; i < revisions->pairs.len; i++) {
-        Pair *pair = revisions->pairs.items[i];
-        add_name(&survey, pair, pair->sides[SIDE_HEAD] ? SIDE_HEAD : SIDE_BASE);
-        if (pair_is_relocated(pair))
-            add_name(&survey, pair, SIDE_BASE);
-    }
+    Map names = mention_index(revisions);
+    Survey survey = {revisions, &names};
     pool_for(revisions->pool, revisions->pairs.len, survey_task, &survey);
 }

@@ -12,5 +12,3 @@ void survey_pairs(Revisions *revisions);
 bool survey_same_tokens(Arena *scratch, const Dialect *dialect, const Variant *a, const Variant *b);
 /* The variant with this label, or NULL. */
 const Variant *survey_find_variant(const Rendering *rendering, Str label);
-/* Moves `rest` past its next run of name characters, which it returns. Empty at the end. */
-Str survey_next_word(Str *rest);

@@ -58,7 +58,7 @@ static bool keeps_its_choices(const Search *search, const Pair *pair, Side side)
     size_t choices = pair_analysis(revisions, pair, side, search->worker)->choices;
     if (choices == 0 || count_readers(search, pair, side) <= 1)
         return true;
-    Side other = side == SIDE_BASE ? SIDE_HEAD : SIDE_BASE;
+    Side other = pair_other_side(side);
     const bool *is_read = find_candidate(search, pair)->is_read;
     return is_read[other] &&
            pair_analysis(revisions, pair, other, search->worker)->choices == choices;
@@ -155,12 +155,64 @@ static bool leads_to_useful(const Search *search, const Pair *pair) {
     return false;
 }
 
-/* With its own SQL unchanged, a relation can only be saved by a parent whose SQL changed. */
-static bool is_worth_trying(const Search *search) {
-    for (size_t i = 0; i < search->candidates.len; i++)
-        if (search->candidates.items[i].pair->verdict.own_change)
+static bool has_reference(const ColumnRefVec *references, ColumnRef wanted) {
+    for (size_t i = 0; i < references->len; i++)
+        if (str_eq(references->items[i].key, wanted.key) &&
+            str_eq(references->items[i].table->key, wanted.table->key))
             return true;
-    return !search->reader->same_text;
+    return false;
+}
+
+/* The inputs that decide its rows on one side only, or else all that do. */
+static ColumnRefVec find_new_criteria(const Search *search, const Pair *parent) {
+    const ColumnRefVec *rows[SIDE_COUNT];
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        rows[side] = &pair_analysis(search->revisions, parent, side, search->worker)->lineage.rows;
+    ColumnRefVec criteria = {0};
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        for (size_t i = 0; i < rows[side]->len; i++)
+            if (!has_reference(rows[pair_other_side(side)], rows[side]->items[i]))
+                vec_push(search->worker->scratch, &criteria, rows[side]->items[i]);
+    return criteria.len > 0 ? criteria : *rows[SIDE_HEAD];
+}
+
+/* Whether the reader picks rows by a column that the parent's new conditions are about. */
+static bool may_repeat_filter(const Search *search, const Pair *parent) {
+    Revisions *revisions = search->revisions;
+    const RelationDiff *diff = parent->verdict.listed;
+    if (!diff || diff->rows.semantic != SEMANTIC_MEANING_CHANGED || !pair_has_both(parent))
+        return false;
+    const Analysis *above = pair_analysis(revisions, parent, SIDE_HEAD, search->worker);
+    const ColumnRefVec *picked_by =
+        &pair_analysis(revisions, search->reader, SIDE_HEAD, search->worker)->lineage.rows;
+    ColumnRefVec criteria = find_new_criteria(search, parent);
+    for (size_t i = 0; i < picked_by->len; i++) {
+        if (picked_by->items[i].table->owner != parent->sides[SIDE_HEAD])
+            continue;
+        const SchemaColumn *column = schema_find(above->schema, picked_by->items[i].key);
+        if (!column)
+            return true;
+        const ColumnRefVec *values = &above->lineage.columns[column - above->schema->items].values;
+        for (size_t j = 0; j < values->len; j++)
+            if (has_reference(&criteria, values->items[j]))
+                return true;
+    }
+    return false;
+}
+
+/* Only a second edit undoes an edit, unless a parent gains a filter that its reader already has.
+ * Edits further up that undo each other are proved where they meet. */
+static bool is_worth_trying(const Search *search) {
+    if (!search->reader->same_text)
+        return true;
+    size_t edits = 0;
+    for (size_t i = 0; i < search->candidates.len; i++) {
+        const Pair *parent = search->candidates.items[i].pair;
+        if (parent->verdict.own_change && pair_differs(parent) &&
+            (++edits > 1 || may_repeat_filter(search, parent)))
+            return true;
+    }
+    return false;
 }
 
 PairVec through_choose(Revisions *revisions, const Pair *pair, Worker *worker) {
@@ -173,18 +225,11 @@ PairVec through_choose(Revisions *revisions, const Pair *pair, Worker *worker) {
     widen_search(&search);
 
     vec_sort(&search.candidates, compare_candidates);
-    size_t edits = !pair->same_text;
-    bool moves_rows = false;
     for (size_t i = 0; i < search.candidates.len; i++) {
         Candidate *candidate = &search.candidates.items[i];
         candidate->is_useful = candidate->is_useful || leads_to_useful(&search, candidate->pair);
-        if (!candidate->is_chosen || !candidate->is_useful)
-            continue;
-        vec_push(worker->scratch, &chosen, candidate->pair);
-        edits += !candidate->pair->same_text;
-        moves_rows |= candidate->pair->verdict.own_change && candidate->pair->verdict.delta.rows;
+        if (candidate->is_chosen && candidate->is_useful)
+            vec_push(worker->scratch, &chosen, candidate->pair);
     }
-    /* A reader may already have the filter that its parent gains, but nothing undoes a formula
-     * except a second edit. */
-    return edits > 1 || !pair->same_text || moves_rows ? chosen : (PairVec){0};
+    return chosen;
 }
