@@ -54,6 +54,13 @@ static bool script_differs(const Pair *pair) {
 }
 
 static void decide_script(Pair *pair, Arena *out) {
+    /* Its callers are reached by whatever reaches it. */
+    bool is_reached = pair->stale_input != NULL;
+    for (size_t i = 0; i < pair->inputs.len; i++)
+        is_reached |=
+            pair->inputs.items[i]->index < pair->index && pair_differs(pair->inputs.items[i]);
+    if (is_reached || script_differs(pair))
+        pair->verdict.delta = (Delta){.rows = true, .unknown = true};
     if (!script_differs(pair))
         return;
     const Resource *script = pair_resource(pair);
@@ -63,7 +70,6 @@ static void decide_script(Pair *pair, Arena *out) {
     Refusal refusal = {script->name};
     diag_set(out, &refusal.why, script->place, "it %s, and what it does is not analysed", how);
     vec_push(out, &pair->verdict.refusals, refusal);
-    pair->verdict.delta = (Delta){.rows = true, .unknown = true};
 }
 
 void decide_pair(Revisions *revisions, Pair *pair, Worker *worker) {

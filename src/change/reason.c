@@ -57,7 +57,7 @@ void reason_choose(Decision *decision) {
     } else if (decision->routine) {
         verdict->delta.unknown = true;
         pair_run(pair, REBUILD_UNKNOWN,
-                 str_format(out, "may rely on %.*s, which changed",
+                 str_format(out, "relies on %.*s, which may now do something else",
                             STR_ARG(pair_resource(decision->routine)->name)));
     } else if (!delta_is_empty(&verdict->delta) && decision->differing) {
         Str reason = describe_arrival(decision);

@@ -70,7 +70,8 @@ static const char *const *threat_from(const Planner *planner, const Pair *view, 
     /* With the same text it is broken or changed, and the verdict has seen to that. */
     if (view->same_text)
         return NULL;
-    if (!input->sides[SIDE_HEAD] || pair_is_relocated(input))
+    bool is_ours = input->sides[SIDE_BASE]->kind != RESOURCE_SOURCE;
+    if (is_ours && (!input->sides[SIDE_HEAD] || pair_is_relocated(input)))
         return moved;
     return input->verdict.shape && input->verdict.runs ? reshaped : NULL;
 }

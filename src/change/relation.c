@@ -53,6 +53,13 @@ static void decide_one_sided(Decision *decision) {
     if (head && !decision_is_orphaned(decision))
         decision_refuse_analysis(
             decision, pair_analysis(decision->revisions, pair, SIDE_HEAD, decision->worker));
+    /* Declaring a source changes nothing in its table, unless the project builds or built that. */
+    const Resource *resource = pair_resource(pair);
+    const Resource *earlier =
+        project_find_table(decision->revisions->projects[SIDE_BASE], resource->table_key);
+    if (resource->kind == RESOURCE_SOURCE && !decision->differing &&
+        (!earlier || earlier->kind == RESOURCE_SOURCE))
+        return;
     verdict->delta.rows = verdict->own_change = true;
     verdict->is_opaque = verdict->broken.len > 0;
     if (head)
@@ -63,7 +70,7 @@ static void decide_one_sided(Decision *decision) {
                      &decision->diff.columns);
     decision->diff.status = head ? STATUS_ADDED : STATUS_REMOVED;
     decision->diff.rows.semantic = SEMANTIC_MEANING_CHANGED;
-    if (pair_resource(pair)->kind != RESOURCE_SOURCE)
+    if (resource->kind != RESOURCE_SOURCE)
         list_relation(decision);
 }
 

@@ -16,6 +16,8 @@ static void find_inputs(const Survey *survey, Arena *out, Pair *pair) {
     for (size_t i = 0; rendering && i < rendering->variants.len; i++)
         mention_add_inputs(out, survey->names, pair, rendering->variants.items[i].sql);
 
+    mention_add_inputs(out, survey->names, pair, head->body);
+
     /* A source may be declared over a table that the project builds. */
     const Project *project = survey->revisions->projects[SIDE_HEAD];
     const Resource *builder = project_find_table(project, head->table_key);

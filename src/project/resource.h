@@ -78,6 +78,8 @@ struct Resource {
     /* Disabled by a guess, such as the target's name, so another target may build it. It is
      * compared like any other, but is not among what `dbt ls` lists. */
     bool is_dormant;
+    Str body; /* the SQL of a routine, which is only searched for what it may read or call */
+
     bool has_sql;   /* project_render gives its SQL. If not, `content` says all there is */
     bool has_hooks; /* SQL that we do not analyse runs before or after it */
     Hash written;   /* of its own file, or else of its YAML entry */
