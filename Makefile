@@ -8,7 +8,7 @@ CONFIGURE = cmake -G Ninja --log-level=WARNING -DDOWNWIND_WERROR=$(WERROR)
 C_FILES = $(shell find src tests -name '*.[ch]')
 PYTHON_TOOLS = $(shell git ls-files '*.py' ':!tests' ':!examples')
 
-.PHONY: all demo test lint format install clean configure-asan
+.PHONY: all demo test lint lint-format lint-python lint-c lint-tools format install clean configure-asan
 
 all:
 	@scripts/install-packages build
@@ -26,16 +26,24 @@ test: configure-asan .venv/installed
 	DOWNWIND_BUILD=build/asan .venv/bin/pytest --quiet --numprocesses 2 || failed=1; \
 	exit $$failed
 
-lint: configure-asan .venv/installed
-	@scripts/install-packages lint
+lint: lint-format lint-python lint-c
+
+lint-format: lint-tools
 	@echo clang-format; clang-format --dry-run --Werror $(C_FILES)
 	.venv/bin/ruff format --check
+
+lint-python: lint-tools
 	.venv/bin/ruff check
 	$(if $(PYTHON_TOOLS),.venv/bin/mypy $(PYTHON_TOOLS))
-	@echo clang-tidy; echo $(filter %.c,$(C_FILES)) | xargs -n 4 -P $(JOBS) clang-tidy --quiet -p build/asan
 
-format: .venv/installed
+lint-c: lint-tools configure-asan
+	@echo clang-tidy; echo $(filter %.c,$(C_FILES)) | \
+		xargs -n 4 -P $(JOBS) clang-tidy --quiet --extra-arg=-fno-caret-diagnostics -p build/asan
+
+lint-tools: .venv/installed
 	@scripts/install-packages lint
+
+format: lint-tools
 	@clang-format -i $(C_FILES)
 	.venv/bin/ruff format
 
