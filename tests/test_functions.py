@@ -96,7 +96,7 @@ SYNTAX = {
     "date": ("date({})", "'2024-02-29'::text"),
 }
 # Calls for DuckDB's functions that take none of the samples.
-DUCKDB_CALLS = {
+DUCKDB_CALLS: dict[str, list[tuple[str, ...]]] = {
     "ifnull": [("null", "2"), ("1", "2.5")],
     "now": [()],
     "today": [()],

@@ -99,19 +99,24 @@ def expressions(dialect: str) -> list[str]:
     return made
 
 
+def family_of(name: str) -> str | None:
+    return next((family for family, form in FAMILIES.items() if re.match(form, name)), None)
+
+
 def check_against(dialect: str, real_type: Callable[[str], str | None]) -> None:
     made = expressions(dialect)
     claims = [
         (expression, answer, real)
         for expression, answer in zip(made, infer(dialect, COLUMNS[dialect], made), strict=True)
-        if answer.get("family") and (real := real_type(as_query(expression)))
+        if (answer.get("family") or answer.get("stored"))
+        and (real := real_type(as_query(expression)))
     ]
     names = driver("traits", "types", dialect, stdin="\n".join(real for *_, real in claims)).json
     wrong = [
-        f"{expression}: {answer['type'] or answer['family']}, really {real}"
+        f"{expression}: {answer}, really {real}"
         for (expression, answer, real), name in zip(claims, names, strict=True)
-        if answer["type"] not in (None, name["name"])
-        or answer["family"] != next((f for f in FAMILIES if re.match(FAMILIES[f], real)), None)
+        if not {answer["type"], answer["stored"]} <= {None, name["name"]}
+        or answer["family"] not in (None, family_of(real))
     ]
     assert not wrong, "\n".join(wrong)
     assert sum(answer["type"] is not None for _, answer, _ in claims) > 1500

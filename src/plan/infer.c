@@ -365,6 +365,19 @@ const Type *infer_type(Plan *plan, const Node *expr) {
     return infer_is_exact(type) ? type : NULL;
 }
 
+const Type *infer_stored_type(Plan *plan, const Node *expr) {
+    const Node *value = expr;
+    while (node_kind(value) == EXPR_IF_JOINED || node_kind(value) == EXPR_VIA ||
+           node_kind(value) == EXPR_GROUP_KEY)
+        value = value->args[ARG_VALUE];
+    const Type *type = type_of(plan, expr);
+    if (is_literal(value, LITERAL_STRING))
+        type = plain_text(plan);
+    else if (type == infer_small_literal())
+        type = infer_named(plan, "integer");
+    return infer_is_exact(type) ? type : NULL;
+}
+
 TypeFamily infer_family(Plan *plan, const Node *expr) {
     const Type *type = type_of(plan, expr);
     return type ? type->family : TYPE_OTHER;

@@ -8,6 +8,8 @@
 #include "plan/node.h"
 
 const Type *infer_type(Plan *plan, const Node *expr);
+/* The type of the column that a table made from it has. A literal then has its default type. */
+const Type *infer_stored_type(Plan *plan, const Node *expr);
 /* The family alone, which is often known where the exact type is not. TYPE_OTHER if unknown. */
 TypeFamily infer_family(Plan *plan, const Node *expr);
 

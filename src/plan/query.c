@@ -30,7 +30,7 @@ const Schema *query_schema(Arena *out, const Query *query) {
         for (size_t j = 0; j < output->column.hidden.len; j++)
             vec_push(out, &column.hidden, str_copy(out, output->column.hidden.items[j]));
         if (!column.is_rest)
-            column.type = type_copy(out, infer_type(query->plan, output->value));
+            column.type = type_copy(out, infer_stored_type(query->plan, output->value));
         vec_push(out, schema, column);
     }
     return schema;

@@ -27,6 +27,8 @@ static void put_answer(JsonWriter *json, const Dialect *dialect, Table *table, S
             bind_query(plan, &(Catalog){resolve, table}, syntax)->columns.items[0].value;
         const Type *type = infer_type(plan, value);
         json_string_or_null(json, "type", type ? type->name : (Str){0});
+        const Type *stored = infer_stored_type(plan, value);
+        json_string_or_null(json, "stored", stored ? stored->name : (Str){0});
         json_string_or_null(json, "family", str_from(families[infer_family(plan, value)]));
         json_bool(json, "strict", node_kind(value) == EXPR_CALL && infer_is_strict(plan, value));
     }
