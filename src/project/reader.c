@@ -89,6 +89,24 @@ static void order_from(Walk *walk, size_t root) {
     }
 }
 
+/* What reads the graph, and all below it, goes after the rest, whose columns it may ask for. */
+static DraftVec put_graph_readers_last(Arena *scratch, const DraftVec *ordered) {
+    bool *is_late = NEW_ARRAY(scratch, bool, ordered->len);
+    DraftVec early = {0};
+    DraftVec late = {0};
+    for (size_t i = 0; i < ordered->len; i++) {
+        Resource *resource = ordered->items[i];
+        is_late[resource->index] = resource->reads_graph;
+        for (size_t p = 0; p < resource->parents.len; p++)
+            is_late[resource->index] |= is_late[resource->parents.items[p]->index];
+        DraftVec *part = is_late[resource->index] ? &late : &early;
+        vec_push(scratch, part, resource);
+    }
+    for (size_t i = 0; i < late.len; i++)
+        vec_push(scratch, &early, late.items[i]);
+    return early;
+}
+
 void reader_finish(Arena *arena, Project *project, const DraftVec *drafts) {
     Arena *scratch = arena_new();
     for (size_t i = 0; i < drafts->len; i++)
@@ -102,6 +120,7 @@ void reader_finish(Arena *arena, Project *project, const DraftVec *drafts) {
         if (walk.visits[i] == VISIT_NOT_BEGUN)
             order_from(&walk, i);
 
+    walk.ordered = put_graph_readers_last(scratch, &walk.ordered);
     vec_reserve(arena, &project->resources, drafts->len);
     for (size_t i = 0; i < walk.ordered.len; i++) {
         walk.ordered.items[i]->index = i;

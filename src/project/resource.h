@@ -80,9 +80,10 @@ struct Resource {
     bool is_dormant;
     Str body; /* the SQL of a routine, which is only searched for what it may read or call */
 
-    bool has_sql;   /* project_render gives its SQL. If not, `content` says all there is */
-    bool has_hooks; /* SQL that we do not analyse runs before or after it */
-    Hash written;   /* of its own file, or else of its YAML entry */
+    bool reads_graph; /* its template may pick relations from the whole project, with no ref */
+    bool has_sql;     /* project_render gives its SQL. If not, `content` says all there is */
+    bool has_hooks;   /* SQL that we do not analyse runs before or after it */
+    Hash written;     /* of its own file, or else of its YAML entry */
     Hash source; /* of that and of the macros that dbt says it depends on, for `state:modified` */
     /* Of all that decides it besides SQL and config: a seed's cells, a Python model's code, a
      * generic or unit test's definition with the macros and fixtures that it uses. */

@@ -49,7 +49,8 @@ static void write_columns(JsonWriter *json, const Resource *resource) {
     }
     json_end_object(json);
     json_begin_list(json, "column_contents");
-    for (size_t i = 0; resource->column_contents && i < resource->declared->len; i++)
+    for (size_t i = 0;
+         resource->declared && resource->column_contents && i < resource->declared->len; i++)
         write_hash(json, NULL, resource->column_contents[i]);
     json_end_list(json);
     json_begin_object(json, "documented");

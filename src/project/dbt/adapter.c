@@ -23,6 +23,32 @@ static const char *const requirement_files[] = {
     ".github/workflows/*",
 };
 
+/* Config that only one adapter knows. */
+static const struct {
+    const char *key, *adapter;
+} own_settings[] = {
+    {"tblproperties", "databricks"},
+    {"liquid_clustered_by", "databricks"},
+    {"auto_liquid_cluster", "databricks"},
+    {"databricks_compute", "databricks"},
+    {"databricks_tags", "databricks"},
+    {"require_partition_filter", "bigquery"},
+    {"hours_to_expiration", "bigquery"},
+    {"partition_expiration_days", "bigquery"},
+    {"kms_key_name", "bigquery"},
+    {"snowflake_warehouse", "snowflake"},
+    {"transient", "snowflake"},
+    {"copy_grants", "snowflake"},
+    {"dist", "redshift"},
+    {"sort_type", "redshift"},
+    {"bind", "redshift"},
+    {"unlogged", "postgres"},
+    {"view_security", "trino"},
+    {"on_table_exists", "trino"},
+    {"s3_data_naming", "athena"},
+    {"s3_data_dir", "athena"},
+};
+
 static Str text_of(Loader *loader, FileTree *files, Str path) {
     Diag ignored = {0};
     if (path_escapes(path) || !file_tree_exists(files, path))
@@ -129,6 +155,30 @@ static StrVec search_linter(Loader *loader, Str folder, Str *origin) {
     return adapters;
 }
 
+static void search_config(Arena *out, const Data *level, StrVec *adapters) {
+    for (size_t i = 0; i < data_len(level); i++) {
+        Str key = data_key_at(level, i);
+        if (!str_starts_with(key, STR("+"))) {
+            search_config(out, level->items[i], adapters);
+            continue;
+        }
+        for (size_t s = 0; s < COUNTOF(own_settings); s++)
+            if (str_is(str_slice(key, 1, key.len), own_settings[s].key))
+                vec_push(out, adapters, str_from(own_settings[s].adapter));
+    }
+}
+
+/* The last resorts: the config in dbt_project.yml, then requirements anywhere in the repository. */
+static StrVec search_further(Loader *loader, const StrVec *paths, Str *origin) {
+    StrVec adapters = {0};
+    search_config(loader->arena, data_get(dbt_root(loader)->settings, "models"), &adapters);
+    strvec_sort_unique(&adapters);
+    if (adapters.len != 1)
+        return search_requirements(loader, paths, (Str){0}, true, origin);
+    *origin = path_join(loader->arena, dbt_root(loader)->folder, STR(DBT_PROJECT_FILE));
+    return adapters;
+}
+
 StrVec dbt_adapters_in_use(Loader *loader, const StrVec *paths, Str *origin) {
     StrVec adapters = {0};
     Str manifest = path_join(loader->arena, dbt_root_folder(loader, "target-path", "target"),
@@ -139,7 +189,7 @@ StrVec dbt_adapters_in_use(Loader *loader, const StrVec *paths, Str *origin) {
         vec_push(loader->arena, &adapters, adapter);
         return adapters;
     }
-    /* The project's folder and those above it, then anywhere in the repository. */
+    /* The project's folder and those above it. */
     Str linter_origin = {0};
     StrVec linted = {0};
     for (Str folder = dbt_root(loader)->folder;; folder = path_dirname(folder)) {
@@ -151,7 +201,7 @@ StrVec dbt_adapters_in_use(Loader *loader, const StrVec *paths, Str *origin) {
             break;
     }
     if (!adapters.len && !linted.len)
-        return search_requirements(loader, paths, (Str){0}, true, origin);
+        return search_further(loader, paths, origin);
     bool linter_decides = linted.len && adapters.len != 1 &&
                           (!adapters.len || strvec_contains(&adapters, linted.items[0]));
     if (linter_decides)

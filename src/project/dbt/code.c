@@ -54,6 +54,7 @@ static void read_template(DbtReading *reading, DbtNode *node, ConfigVec *layers)
     node->parse = dbt_node_parse(reading, node, node->text, resource->place);
     resource->source = engine_macros_hash(reading->loader->engine, node->parse, reading->worker);
     resource->database = resource->schema = resource->identifier = (Str){0};
+    resource->reads_graph = node->parse->reads_graph;
     dbt_node_fail(node, &node->parse->error);
     add_config_calls(reading, layers, &node->parse->configs);
 }
@@ -74,7 +75,7 @@ static void name_relation(DbtReading *reading, DbtNode *node, Config *config) {
     resource->schema = target->schema;
     resource->identifier = resource->name;
 
-    Hash doubt = {0};
+    Hash doubt = reading->loader->settings_doubt;
     for (size_t i = 0; i < COUNTOF(parts); i++) {
         Str fixed = {0};
         if (node->kind == DBT_SNAPSHOT && parts[i].snapshot_key)

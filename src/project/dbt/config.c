@@ -84,7 +84,7 @@ static const Data *render_string(const ConfigContext *context, const Data *value
 static const Data *render(const ConfigContext *context, const Data *value, bool is_entry,
                           Hash *doubt, Diag *error) {
     static const char *const holds_entries[] = {"", "columns", "versions", "tables", "config"};
-    if (!context->engine || !has_markup(value))
+    if (!context->engine || !value || !has_markup(value))
         return value;
     if (value->kind == DATA_STRING)
         return render_string(context, value, doubt, error);
@@ -93,7 +93,7 @@ static const Data *render(const ConfigContext *context, const Data *value, bool 
     const Data **items = NEW_ARRAY(out, const Data *, value->len);
     DataMapBuilder map = {out};
     for (size_t i = 0; i < value->len; i++) {
-        Str key = data_key_at(value, i);
+        Str key = value->kind == DATA_MAP ? value->keys[i]->text : (Str){0};
         bool nests = is_entry && str_is_among(key, holds_entries, COUNTOF(holds_entries));
         items[i] = value->items[i];
         if (!is_entry || !is_rendered_later(key))

@@ -17,7 +17,7 @@ IgnoreRules ignore_parse(Arena *out, Str text) {
         /* Only a slash ties a pattern to the top folder. */
         if (str_find_char(rule.glob, '/') == STR_NOT_FOUND)
             rule.glob = str_concat(out, STR("**/"), rule.glob);
-        else if (rule.glob.ptr[0] == '/')
+        else if (str_starts_with(rule.glob, STR("/")))
             rule.glob = str_slice(rule.glob, 1, rule.glob.len);
         vec_push(out, &rules, rule);
     }

@@ -59,6 +59,14 @@ static void choose_target(Loader *loader) {
     project->default_schema = dialect_table_key(loader->arena, target->dialect, schema, false);
 }
 
+static Hash doubt_of_setting(Loader *loader, const char *key) {
+    ConfigContext context = {loader->settings_engine, .worker = loader->worker};
+    Hash doubt = {0};
+    Diag reported_elsewhere = {0};
+    config_render(&context, data_get(dbt_root(loader)->settings, key), &doubt, &reported_elsewhere);
+    return doubt;
+}
+
 static void make_engine(Loader *loader) {
     Arena *arena = loader->arena;
     EngineSetup *setup = NEW(arena, EngineSetup);
@@ -66,6 +74,8 @@ static void make_engine(Loader *loader) {
     setup->missing_packages = loader->missing_packages;
     setup->dispatch = dbt_package_setting(loader, dbt_root(loader), "dispatch");
     setup->quoting = loader->quoting = dbt_package_setting(loader, dbt_root(loader), "quoting");
+    loader->settings_doubt =
+        hash_add(doubt_of_setting(loader, "quoting"), doubt_of_setting(loader, "dispatch"));
 
     /* Files are in the order of their packages. */
     size_t next = 0;

@@ -158,7 +158,8 @@ typedef struct Loader {
     DbtTarget target;
     const Engine *settings_engine; /* without macros or the project's vars */
     const Engine *engine;
-    const Data *quoting;        /* the root project's */
+    Hash settings_doubt; /* of the guesses in `quoting` and `dispatch`, which reach every model */
+    const Data *quoting; /* the root project's */
     VEC(DbtPackage *) packages; /* the root first */
     StrVec missing_packages;
     VEC(DbtFile *) files;
@@ -200,8 +201,8 @@ static inline const DbtPackage *dbt_root(const Loader *loader) {
 /* Sets `loader->target`, for the root package. */
 void dbt_target_find(Loader *loader);
 /* The adapters that the repository says it uses, apart from its profiles, and the file that says
- * so: a manifest, or else Python requirements among `paths`, or the linter. Only those that have a
- * dialect. */
+ * so, such as a manifest or Python requirements. `paths` are all of the repository's. Only adapters
+ * that have a dialect count. */
 StrVec dbt_adapters_in_use(Loader *loader, const StrVec *paths, Str *origin);
 
 /* ---- packages.c ---- */

@@ -114,8 +114,10 @@ static Str likely_name(Arena *out, Str origin) {
     if (str_ends_with(origin, STR(".git")))
         origin = path_stem(origin);
     Buf name = {out};
-    for (size_t i = 0; i < origin.len; i++)
-        buf_add_char(&name, origin.ptr[i] == '-' ? '_' : origin.ptr[i]);
+    buf_add(&name, origin);
+    for (size_t i = 0; i < name.len; i++)
+        if (name.items[i] == '-')
+            name.items[i] = '_';
     return buf_str(&name);
 }
 

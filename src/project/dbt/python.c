@@ -11,7 +11,9 @@ typedef struct {
 } Scanner;
 
 static char peek(const Scanner *scanner) {
-    return scanner->at < scanner->code.len ? scanner->code.ptr[scanner->at] : '\0';
+    if (scanner->at >= scanner->code.len)
+        return '\0';
+    return scanner->code.ptr[scanner->at];
 }
 
 static Str rest(const Scanner *scanner) {

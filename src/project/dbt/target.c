@@ -171,7 +171,10 @@ static void choose_among(Search *search, const StrVec *adapters, Str origin) {
 static void choose_adapter(Search *search) {
     Loader *loader = search->loader;
     StrVec offered = offered_adapters(search);
-    Str profiles = offered.len == 1 ? search->offers.items[0].path : STR("the profiles");
+    Str profiles = STR("the profiles");
+    for (size_t i = search->offers.len; offered.len == 1 && i-- > 0;)
+        if (str_eq(search->offers.items[i].adapter, offered.items[0]))
+            profiles = search->offers.items[i].path;
     if (has_named_offer(search) && offered.len == 1) {
         choose_among(search, &offered, profiles);
         return;
