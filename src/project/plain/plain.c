@@ -1,5 +1,6 @@
 #include "project/plain/plain.h"
 
+#include "base/buf.h"
 #include "base/path.h"
 #include "project/plain/relations.h"
 
@@ -84,21 +85,33 @@ static bool is_timeless(const Step *step) {
     return false;
 }
 
+typedef struct {
+    Resource resource;
+    Buf body; /* of a routine's overloads */
+} Script;
+
 /* A routine is a script of its own, under its bare name. All else belongs to its file's. */
-static Resource *script_for(Arena *out, const Project *project, Map *scripts, const Event *event) {
+static Resource *add_to_script(Arena *out, const Project *project, Map *scripts,
+                               const Event *event) {
     const Mention *routine = &event->step->target;
     bool is_routine = event->step->kind == STEP_SCRIPT && routine->keys.len > 0;
     Str full_name = is_routine ? strvec_join(out, &routine->keys, STR(".")) : event->file->path;
     MapEntry *entry = map_entry(out, scripts, full_name);
     if (!entry->value) {
-        Resource script = {.kind = RESOURCE_SCRIPT,
-                           .id = str_concat(out, STR("script."), full_name),
-                           .name = is_routine ? vec_last(&routine->names) : full_name,
-                           .package = project->name,
-                           .place = {event->file->path, event->step->line}};
-        entry->value = arena_copy(out, &script, sizeof script);
+        Resource resource = {.kind = RESOURCE_SCRIPT,
+                             .id = str_concat(out, STR("script."), full_name),
+                             .name = is_routine ? vec_last(&routine->names) : full_name,
+                             .package = project->name,
+                             .place = {event->file->path, event->step->line}};
+        entry->value = arena_copy(out, &(Script){resource, {out}}, sizeof(Script));
     }
-    return entry->value;
+    Script *script = entry->value;
+    if (is_routine) {
+        buf_add(&script->body, event->step->sql);
+        buf_add_c(&script->body, ";\n");
+        script->resource.body = buf_str(&script->body);
+    }
+    return &script->resource;
 }
 
 static void add_scripts(Arena *out, const Project *project, const Relations *relations,
@@ -110,7 +123,7 @@ static void add_scripts(Arena *out, const Project *project, const Relations *rel
         if (i > 0 && event->file != event[-1].file)
             written = (Hash){0};
         if (!event->relation || event->step->also_script) {
-            Resource *script = script_for(out, project, &scripts, event);
+            Resource *script = add_to_script(out, project, &scripts, event);
             script->content = hash_mix(script->content, event->step->hash);
             if (!is_timeless(event->step))
                 script->content = hash_mix(script->content, written);
@@ -120,7 +133,7 @@ static void add_scripts(Arena *out, const Project *project, const Relations *rel
             written = hash_add(written, hash_str(event->relation->resource.identifier));
     }
     for (size_t i = 0; i < scripts.entries.len; i++)
-        vec_push(out, drafts, scripts.entries.items[i].value);
+        vec_push(out, drafts, &((Script *)scripts.entries.items[i].value)->resource);
 }
 
 /* ---- The project ---- */

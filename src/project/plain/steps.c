@@ -114,6 +114,7 @@ static void add_step(Reader *reader, Step step) {
 
 static void add_script(Reader *reader, const Statement *statement, Step step) {
     Step script = {STEP_SCRIPT, str_copy(reader->out, statement->keywords)};
+    script.sql = step.sql;
     script.line = step.line;
     script.hash = step.hash;
     if (starts_with_any(script.verb, "create function, create procedure, create macro, "
