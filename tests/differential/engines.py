@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import duckdb
@@ -66,13 +67,18 @@ def inserts(rng: random.Random, fewest: int, most: int, nulls: float) -> str:
 class Engine:
     """One connection. Queries are planned once, and the tables are refilled for each database."""
 
-    def __init__(self, dialect: str, cursor, errors: type[Exception]) -> None:
+    def __init__(self, dialect: str, connect: Callable, errors: type[Exception]) -> None:
         self.dialect = dialect
-        self.cursor = cursor
+        self.connect = connect
         self.errors = errors
-        self.prepared: dict[str, str] = {}
         self.databases: list[str] = []
-        cursor.execute(SCHEMA)
+        self.loaded = ""
+        self.restart()
+
+    def restart(self) -> None:
+        self.cursor = self.connect()
+        self.prepared: dict[str, str] = {}
+        self.cursor.execute(SCHEMA + self.loaded)
 
     def start_batch(self, seed: int) -> None:
         rng = random.Random(seed)
@@ -82,6 +88,7 @@ class Engine:
         self.prepared.clear()
 
     def load(self, database: str) -> None:
+        self.loaded = database
         self.cursor.execute("".join(f"truncate {table};" for table in TABLES) + database)
 
     def run(self, sql: str) -> Result:
@@ -93,18 +100,21 @@ class Engine:
             self.cursor.execute(f"execute {self.prepared[sql]}")
             rows = self.cursor.fetchall()
         except self.errors as error:
+            # A fault in DuckDB itself leaves its database unusable.
+            if isinstance(error, duckdb.InternalException | duckdb.FatalException):
+                self.restart()
             raise QueryError(str(error)) from None
         return Result({column[0]: str(column[1]) for column in self.cursor.description}, rows)
 
 
 def duckdb_engine() -> Engine:
-    connection = duckdb.connect(config={"threads": 1})
-    # The optimizer applies rules like ours, so it is no independent judge of them.
-    connection.execute("pragma disable_optimizer")
-    return Engine("duckdb", connection, duckdb.Error)
+    def connect():
+        # The optimizer applies rules like ours, so it is no independent judge of them.
+        return duckdb.connect(config={"threads": 1}).execute("pragma disable_optimizer")
+
+    return Engine("duckdb", connect, duckdb.Error)
 
 
 def postgres_engine(connection) -> Engine:
-    cursor = connection.cursor()
-    cursor.execute("set jit = off")
-    return Engine("postgres", cursor, psycopg2.Error)
+    connection.cursor().execute("set jit = off")
+    return Engine("postgres", connection.cursor, psycopg2.Error)
