@@ -2,13 +2,15 @@
 
 WERROR ?= OFF
 PREFIX ?= /usr/local
+FUZZ_SECONDS ?= 600
+FUZZ_TARGETS ?= jinja sql analysis
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
 CONFIGURE = cmake -G Ninja --log-level=WARNING -DDOWNWIND_WERROR=$(WERROR)
-C_FILES = $(shell find src tests -name '*.[ch]')
+C_FILES = $(shell find src tests fuzz -name '*.[ch]')
 PYTHON_TOOLS = $(shell git ls-files '*.py' ':!tests' ':!examples')
 
-.PHONY: all demo test lint lint-format lint-python lint-c lint-tools format install clean configure-asan
+.PHONY: all demo test fuzz lint lint-format lint-python lint-c lint-tools format install clean configure-asan
 
 all:
 	@scripts/install-packages build
@@ -25,6 +27,14 @@ test: configure-asan .venv/installed
 	ctest --test-dir build/asan --output-on-failure --parallel 2 || failed=1; \
 	DOWNWIND_BUILD=build/asan .venv/bin/pytest --quiet --numprocesses 2 || failed=1; \
 	exit $$failed
+
+# An input that fails is saved in build/fuzzing, beside the corpus.
+fuzz:
+	@scripts/install-packages build fuzz python
+	$(CONFIGURE) -B build/fuzzing -DCMAKE_C_COMPILER=clang -DDOWNWIND_FUZZ=ON \
+		-DDOWNWIND_SANITIZE=address,undefined
+	cmake --build build/fuzzing --target $(FUZZ_TARGETS:%=fuzz_%)
+	python3 fuzz/run.py build/fuzzing $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 lint: lint-format lint-python lint-c
 

@@ -1,0 +1,12 @@
+# Each C file here is a libFuzzer target. Other builds only compile them, so that they cannot rot.
+file(GLOB FUZZ_TARGETS CONFIGURE_DEPENDS *.c)
+foreach(source ${FUZZ_TARGETS})
+  get_filename_component(name ${source} NAME_WE)
+  if(DOWNWIND_FUZZ)
+    add_executable(fuzz_${name} ${source})
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${name} OBJECT ${source})
+  endif()
+  target_link_libraries(fuzz_${name} PRIVATE downwind_core)
+endforeach()
