@@ -1,5 +1,6 @@
 """A throw-away project in a git repository."""
 
+import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -59,3 +60,13 @@ class Project:
     def diff(self, *arguments: str) -> Any:
         """The JSON report on the working tree."""
         return self.downwind("diff", "--json", *arguments).json
+
+    def graph(self, *arguments: str) -> Any:
+        """Run `build`, and return the graph, whose ids are unique and whose edges join nodes."""
+        self.downwind("build", *arguments)
+        graph = json.loads((self.path / "downwind-out/graph.json").read_bytes())
+        ids = {node["id"] for node in graph["nodes"]}
+        edges = {(edge["from"], edge["to"], edge["kind"]) for edge in graph["edges"]}
+        assert (len(ids), len(edges)) == (len(graph["nodes"]), len(graph["edges"]))
+        assert {end for edge in edges for end in edge[:2]} <= ids
+        return graph

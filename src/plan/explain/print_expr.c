@@ -15,7 +15,8 @@ static const Node *likely_candidate(const Node *first_of) {
     const Node *last = first_of->args[first_of->count - 1];
     bool is_alias = node_kind(bare_column(last)) != EXPR_COLUMN ||
                     !str_eq(bare_column(first)->head.name, bare_column(last)->head.name);
-    return is_alias ? last : first;
+    bool is_filler = node_is(last, EXPR_LITERAL, LITERAL_NULL); /* of a UNION BY NAME */
+    return is_alias && !is_filler ? last : first;
 }
 
 /* Skips the nodes that only say which rows a value was computed over. */
