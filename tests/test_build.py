@@ -182,8 +182,8 @@ def test_the_file_is_replaced_and_not_rewritten(shop: Project) -> None:
     assert [path.name for path in (shop.path / "downwind-out").iterdir()] == ["graph.json"]
 
 
-def test_target_dir_moves_the_file(shop: Project) -> None:
-    shop.downwind("build", "--target-dir", "out/deep", "--strict")
+def test_out_dir_moves_the_file(shop: Project) -> None:
+    shop.downwind("build", "--out-dir", "out/deep", "--strict")
     assert (shop.path / "out/deep/graph.json").is_file()
     assert not (shop.path / "downwind-out").exists()
 
@@ -195,7 +195,7 @@ def test_each_project_gets_its_own_graph(project: Project) -> None:
     summary = project.downwind("build", "--json").json
     assert [each["graph"] for each in summary["projects"]] == [f"a/{GRAPH}", f"b/{GRAPH}"]
     assert json.loads((project.path / "b" / GRAPH).read_text())["nodes"][0]["name"] == "b"
-    assert "needs one project" in project.downwind("build", "--target-dir", "../x", code=3).stderr
+    assert "needs one project" in project.downwind("build", "--out-dir", "../x", code=3).stderr
 
 
 @pytest.mark.parametrize(

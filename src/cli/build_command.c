@@ -35,9 +35,9 @@ static bool may_write(Workspace *workspace) {
     for (size_t i = 0; i < directories->len; i++)
         if (!graph_file_is_ours(workspace, directories->items[i], &workspace->invocation->error))
             return false;
-    Str folder = invocation_value(workspace->invocation, OPTION_TARGET_DIR);
+    Str folder = invocation_value(workspace->invocation, OPTION_OUT_DIR);
     return !path_escapes(path_normalise(workspace->invocation->arena, folder)) ||
-           workspace_has_one_project(workspace, "a --target-dir outside the project");
+           workspace_has_one_project(workspace, "an --out-dir outside the project");
 }
 
 Outcome build_command_run(Invocation *invocation) {

@@ -25,9 +25,11 @@ static const Option options[OPTION_COUNT] = {
     [OPTION_CATALOG] = {"catalog", 0, "PATH",
                         "A catalog.json with the columns of sources. Default: the one in dbt's "
                         "target folder, if any"},
-    [OPTION_TARGET_DIR] =
-        {"target-dir", 0, "DIR",
-         "dbt's target folder, from the project's folder. Given this, build writes there"},
+    [OPTION_TARGET_DIR] = {"target-dir", 0, "DIR",
+                           "dbt's target folder, from the project's folder"},
+    [OPTION_OUT_DIR] =
+        {"out-dir", 0, "DIR",
+         "The folder of graph.json, from the project's folder. Default: downwind-out"},
     [OPTION_FORMAT] = {"format", 0, "FORMAT", "How to print the result", "text|json"},
     [OPTION_JSON] = {"json", 0, NULL, "The same as --format json"},
     [OPTION_JSON_FILE] = {"json-file", 0, "PATH", "Also write the result there, as JSON"},
@@ -63,7 +65,7 @@ static const Command commands[] = {
         .name = "status",
         .summary = "Say what was found in the project, and how much is understood",
         .formats = "text|markdown|json",
-        .options = READS_PROJECT | OPTION_BIT(OPTION_SELECT),
+        .options = READS_PROJECT | OPTION_BIT(OPTION_OUT_DIR) | OPTION_BIT(OPTION_SELECT),
         .example = "downwind status -C warehouse --dialect bigquery",
         .run = status_command_run,
     },
@@ -71,7 +73,7 @@ static const Command commands[] = {
         .name = "build",
         .summary = "Write the project's graph, with column lineage, to downwind-out/graph.json",
         .formats = "text|markdown|json",
-        .options = READS_PROJECT,
+        .options = READS_PROJECT | OPTION_BIT(OPTION_OUT_DIR),
         .example = "downwind build --head main",
         .run = build_command_run,
     },

@@ -9,7 +9,7 @@ enum { OPENING_BYTES = 64 };
 static Str absolute_path(const Workspace *workspace, Str directory) {
     const Invocation *invocation = workspace->invocation;
     Arena *arena = invocation->arena;
-    Str given = invocation_value(invocation, OPTION_TARGET_DIR);
+    Str given = invocation_value(invocation, OPTION_OUT_DIR);
     Str project = path_join(arena, file_tree_root(workspace->head.files), directory);
     Str folder = path_join(arena, project, given.len > 0 ? given : STR("downwind-out"));
     return path_join(arena, folder, STR("graph.json"));
@@ -53,7 +53,7 @@ bool graph_file_is_ours(const Workspace *workspace, Str directory, Diag *why) {
     Place place = {graph_file_path(workspace, directory)};
     if (links_out(workspace, absolute_path(workspace, directory))) {
         diag_set(arena, why, place, "a symbolic link leads this file out of the repository");
-        return diag_hint(arena, why, "Remove the link, or name the real folder with --target-dir.");
+        return diag_hint(arena, why, "Remove the link, or name the real folder with --out-dir.");
     }
     int64_t version = format_version_of(arena, place.path);
     if (version <= REPORT_FORMAT_VERSION)
