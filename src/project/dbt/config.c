@@ -112,11 +112,14 @@ const Data *config_render(const ConfigContext *context, const Data *value, Hash 
 }
 
 static void append_items(Arena *out, DataVec *items, const Data *value) {
-    if (data_is(value, DATA_LIST))
-        for (size_t i = 0; i < value->len; i++)
-            vec_push(out, items, value->items[i]);
-    else if (!data_is_nothing(value))
+    if (data_is_nothing(value))
+        return;
+    if (value->kind != DATA_LIST) {
         vec_push(out, items, value);
+        return;
+    }
+    for (size_t i = 0; i < value->len; i++)
+        vec_push(out, items, value->items[i]);
 }
 
 static const Data *join_lists(Arena *out, const Data *first, const Data *second) {
