@@ -1,5 +1,7 @@
 #include "change/contrast.h"
 
+#include <assert.h>
+
 #include "change/decide.h"
 #include "change/survey.h"
 #include "graph/binding.h"
@@ -64,10 +66,10 @@ static const Pair *find_vanished(const Work *work, const Table *table) {
 }
 
 /* A relation that the project builds is the same input under any name. */
-static Str identity_of(const Pair *input, Side side) {
+static Str identity_of(const Pair *input, Str key) {
     const Resource *head = input->sides[SIDE_HEAD];
     bool is_ours = head && head->kind != RESOURCE_SOURCE && head->kind != RESOURCE_TABLE;
-    return is_ours ? head->table_key : input->sides[side]->table_key;
+    return is_ours ? head->table_key : key;
 }
 
 static bool looks_through(const Work *work, const Pair *input) {
@@ -87,7 +89,7 @@ static void describe_table(void *context, Table *table) {
     Side side = vanished ? SIDE_BASE : work->side;
     const Resource *resource = input->sides[side];
     const Project *project = work->revisions->projects[side];
-    table->key = identity_of(input, side);
+    table->key = identity_of(input, table->key);
     table->owner = resource;
     if (input == work->pair) {
         const Schema *fixed = binding_fixed_schema(project, resource);
@@ -354,6 +356,7 @@ static void compare_statements(Work *work, Recheck recheck) {
 /* Where a template has no variant for a case, its first one is what runs. */
 static void compare_alternatives(Work *work, Recheck recheck) {
     const Binding *base = &work->bindings[SIDE_BASE], *head = &work->bindings[SIDE_HEAD];
+    assert(base->variants.items && head->variants.items);
     for (size_t i = 0; i < head->variants.len; i++) {
         const BoundVariant *now = &head->variants.items[i];
         const BoundVariant *was = find_bound(base, now->variant->label);
