@@ -91,7 +91,7 @@ static void refuse_reached(Decision *decision, const Analysis *analysis) {
         decision_refuse_analysis(decision, analysis);
     else if (analysis->refusals.len > 0)
         decision_add_refusal(decision, analysis->refusals.items[0].why);
-    else if (diag_failed(&rendering->approximate))
+    else if (rendering && diag_failed(&rendering->approximate))
         decision_add_refusal(decision, rendering->approximate);
     else
         decision_add_refusal(decision, analysis->flaw);
