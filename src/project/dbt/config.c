@@ -112,7 +112,7 @@ const Data *config_render(const ConfigContext *context, const Data *value, Hash 
 }
 
 static void append_items(Arena *out, DataVec *items, const Data *value) {
-    if (data_is_nothing(value))
+    if (!value || value->kind == DATA_NULL)
         return;
     if (value->kind != DATA_LIST) {
         vec_push(out, items, value);
