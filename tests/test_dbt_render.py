@@ -65,3 +65,37 @@ def test_edit(dbt_project: Project, case: Case) -> None:
         model["variants"] = sorted((v["label"], v["sql"].split()) for v in model["variants"])
     differing = [part for part in ("variants", "recipe", "config") if before[part] != after[part]]
     case.check(" and ".join(differing) or "nothing")
+
+
+def selector(project: Project) -> str:
+    return project.downwind("diff", "--format", "selector", code=None).stdout.strip()
+
+
+def test_new_package_version_selects_only_its_callers(dbt_project: Project) -> None:
+    """Both revisions see the installed copy, so its macros cannot show the change."""
+    packages = "packages: [{{package: acme/tools, version: {}}}]"
+    dbt_project.commit(
+        {
+            "packages.yml": packages.format("1.0.0"),
+            "dbt_packages/tools/dbt_project.yml": "name: tools",
+            "dbt_packages/tools/macros/one.sql": "{% macro one() %}1{% endmacro %}",
+            "models/caller.sql": "select {{ tools.one() }} as a",
+            "models/bystander.sql": "select 1 as a",
+        }
+    )
+    dbt_project.write({"packages.yml": packages.format("2.0.0")})
+    assert selector(dbt_project) == "caller"
+
+
+def test_only_edits_that_can_reach_the_warehouse_are_selected(dbt_project: Project) -> None:
+    template = "select 1 as a {{% if {} %}} limit {} {{% endif %}}"
+    conditions = {
+        "in_prod": "target.name == 'prod'",
+        "on_refresh": "flags.FULL_REFRESH",
+        "by_variable": "env_var('SAMPLE', '')",
+        "on_trino": "target.type == 'trino'",
+        "never_incremental": "is_incremental()",
+    }
+    dbt_project.commit({f"models/{k}.sql": template.format(v, 0) for k, v in conditions.items()})
+    dbt_project.write({f"models/{k}.sql": template.format(v, 9) for k, v in conditions.items()})
+    assert sorted(selector(dbt_project).split()) == ["by_variable", "in_prod", "on_refresh"]

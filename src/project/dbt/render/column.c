@@ -261,7 +261,7 @@ JinjaValue column_reported(Run *run, const Relation *relation, const SchemaColum
     Jinja *jinja = run->jinja;
     Str table = relation->path[PART_IDENTIFIER];
     if (column->is_rest) {
-        Str text = str_format(run->arena, "the other columns of %.*s", STR_ARG(table));
+        Str text = str_format(run->arena, STAND_IN_COLUMN_DOUBT "%.*s", STR_ARG(table));
         JinjaValue name = jinja_guess(jinja_string(STR(STAND_IN_COLUMN)), jinja_doubt(jinja, text));
         return column_value(jinja, plain_column(name, jinja_string(STR("unknown_type"))));
     }

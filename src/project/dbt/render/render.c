@@ -15,15 +15,28 @@ static bool is_approximate(const Run *run) {
 
 /* ---- Paths ---- */
 
+static bool shows_rest(const Run *run) {
+    return !failed(run) &&
+           str_find(str_lower(run->arena, run->output.text), STR(STAND_IN_COLUMN)) != STR_NOT_FOUND;
+}
+
 /* A failure may be our own doing, so this tries the other things that could be assumed. */
 static Run *run_usefully(Job *job, const Decision *given, size_t count) {
     job->cell = CELL_TEXT;
+    job->lists_hold_rest = false;
     Run *run = run_template(job, given, count, false);
     if (failed(run) && !job->undefined_is_opaque) {
         job->undefined_is_opaque = true;
         Run *other = run_template(job, given, count, false);
         job->undefined_is_opaque = other->called_opaque;
         run = other->called_opaque ? other : run;
+    }
+    /* A list of names that let no unknown column through was one to keep, and not one to drop. */
+    if (run->saw_open_relation && !shows_rest(run)) {
+        job->lists_hold_rest = true;
+        Run *other = run_template(job, given, count, false);
+        job->lists_hold_rest = shows_rest(other);
+        run = shows_rest(other) ? other : run;
     }
     if (!is_approximate(run) || (!failed(run) && repair_output(run)))
         return run;

@@ -35,8 +35,12 @@ static bool is_same_for_run_and_build(Str question) {
 
 /* A column that a template looks for by name in an open relation is likely to be there. */
 static bool looks_for_column(const Run *run, Str question) {
-    return run->saw_open_relation && str_starts_with(question, STR("'")) &&
-           mentions(question, "' in ");
+    size_t in = run->saw_open_relation ? str_find(question, STR(" in ")) : STR_NOT_FOUND;
+    if (in == STR_NOT_FOUND)
+        return false;
+    Str sought = str_slice(question, 0, in);
+    return str_starts_with(sought, STR("'")) ||
+           (run->job->lists_hold_rest && mentions(sought, STAND_IN_COLUMN_DOUBT));
 }
 
 static bool decide(Jinja *jinja, void *self, const JinjaDoubt *doubt, JinjaGuess guess) {

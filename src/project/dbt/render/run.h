@@ -12,6 +12,7 @@ enum { PATH_LIMIT = 16 };
 
 /* Stand for all the unknown columns of a relation, and for any value that a query returns. */
 #define STAND_IN_COLUMN "unknown_columns"
+#define STAND_IN_COLUMN_DOUBT "the other columns of "
 #define STAND_IN_VALUE "unknown_value"
 /* Starts the name of the SQL function that stands for a macro that cannot be found. */
 #define OPAQUE_PREFIX "macro__"
@@ -49,6 +50,7 @@ typedef struct {
     ResourceVec ancestors; /* found when first needed */
 
     bool undefined_is_opaque; /* a call of an undefined macro is printed, and is no error */
+    bool lists_hold_rest;     /* a list of names is taken to hold the unknown columns */
     Cell cell;
 } Job;
 
