@@ -217,7 +217,7 @@ static Str default_name(const Engine *engine, const EngineNode *node, EngineName
     Buf alias = {out};
     buf_printf(&alias, "%.*s_v", STR_ARG(node->name));
     for (size_t i = 0; i < node->version.len; i++)
-        buf_add_char(&alias, node->version.ptr[i] == '.' ? '_' : node->version.ptr[i]);
+        buf_add_char(&alias, (char)(node->version.ptr[i] == '.' ? '_' : node->version.ptr[i]));
     return buf_str(&alias);
 }
 

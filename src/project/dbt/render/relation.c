@@ -101,7 +101,8 @@ static bool relation_item(Jinja *jinja, void *self, JinjaValue key, JinjaValue *
         *result = jinja_dict(jinja);
         convert_put(jinja, *result, "type", jinja_string(class_name(run_of(jinja))));
     } else if (adapter_lists("path|quote_policy|include_policy", name)) {
-        const bool *policy = name.ptr[0] == 'q' ? relation->is_quoted : relation->is_included;
+        const bool *policy =
+            str_is(name, "quote_policy") ? relation->is_quoted : relation->is_included;
         *result = jinja_dict(jinja);
         for (size_t i = 0; i < PART_COUNT; i++)
             convert_put(jinja, *result, part_names[i],

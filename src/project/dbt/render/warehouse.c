@@ -4,21 +4,22 @@
  * columns that analysis gives it, and of the rest nothing is known. */
 #include "project/dbt/render/run.h"
 
+static void add_parents(Job *job, const Resource *child, bool *seen) {
+    for (size_t i = 0; i < child->parents.len; i++) {
+        const Resource *parent = child->parents.items[i];
+        if (!seen[parent->index])
+            vec_push(job->worker->scratch, &job->ancestors, parent);
+        seen[parent->index] = true;
+    }
+}
+
 static const ResourceVec *ancestors(Job *job) {
-    Arena *arena = job->worker->scratch;
     if (job->ancestors.len > 0)
         return &job->ancestors;
-    bool *seen = NEW_ARRAY(arena, bool, job->links->project->resources.len);
-    seen[job->resource->index] = true;
-    for (size_t next = 0; next <= job->ancestors.len; next++) {
-        const Resource *child = next == 0 ? job->resource : job->ancestors.items[next - 1];
-        for (size_t i = 0; i < child->parents.len; i++) {
-            const Resource *parent = child->parents.items[i];
-            if (!seen[parent->index])
-                vec_push(arena, &job->ancestors, parent);
-            seen[parent->index] = true;
-        }
-    }
+    bool *seen = NEW_ARRAY(job->worker->scratch, bool, job->links->project->resources.len);
+    add_parents(job, job->resource, seen);
+    for (size_t next = 0; next < job->ancestors.len; next++)
+        add_parents(job, job->ancestors.items[next], seen);
     return &job->ancestors;
 }
 
