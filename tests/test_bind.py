@@ -119,6 +119,14 @@ def test_postgres_agrees_on_names_and_errors(case: Case, postgres: Postgres) -> 
         connection.close()
 
 
+def test_stored_literals_have_the_types_that_duckdb_gives() -> None:
+    sql = "select * from (select 'a' as s, 1 as n, a from t union all select 'b', 2, x from u)"
+    with duckdb.connect() as connection:
+        connection.execute(TABLES)
+        types = [row[1].lower() for row in connection.execute(f"describe {sql}").fetchall()]
+    assert [column["type"] for column in bind("duckdb", sql)[0]["columns"]] == types
+
+
 def chain(first: str, step: str, length: int) -> str:
     steps = [f"c{i} as ({step.replace('PREVIOUS', f'c{i - 1}')})" for i in range(1, length + 1)]
     return f"with c0 as ({first}), {', '.join(steps)} select * from c{length}"

@@ -37,7 +37,7 @@ typedef struct {
     Arena *out, *scratch;
     const Query *query;
     Lineage lineage;
-    VEC(Mark) marks;    /* by node index */
+    NodeMap marks;
     Map inputs;         /* by table key: a Map by column key */
     NodeMap recursions; /* from a recursion's row, or its working table's, to a REL_ node */
     NodeMap subtracted; /* the later branches of each EXCEPT */
@@ -52,13 +52,12 @@ typedef struct {
 } Tracer;
 
 static Mark *mark_of(Tracer *t, const Node *node) {
-    if (node->index >= t->marks.len) {
-        size_t size = plan_size(t->query->plan);
-        vec_reserve(t->scratch, &t->marks, size);
-        memset(t->marks.items + t->marks.len, 0, (size - t->marks.len) * sizeof(Mark));
-        t->marks.len = size;
+    Mark *mark = (Mark *)nodemap_get(&t->marks, node);
+    if (!mark) {
+        mark = NEW(t->scratch, Mark);
+        nodemap_put(t->scratch, &t->marks, node, mark);
     }
-    return &t->marks.items[node->index];
+    return mark;
 }
 
 static Map *inputs_of(Tracer *t, const Table *table) {
@@ -70,11 +69,11 @@ static Map *inputs_of(Tracer *t, const Table *table) {
     return entry->value;
 }
 
+/* Finds the tables, recursions and subtractions, which the searches must know beforehand. */
 static void survey(Tracer *t, const Node *node) {
-    Mark *mark = mark_of(t, node);
-    if (mark->search == UINT32_MAX)
+    if (nodemap_get(&t->marks, node))
         return;
-    mark->search = UINT32_MAX;
+    mark_of(t, node);
     NodeKind kind = node_kind(node);
     if (kind == REL_READ)
         inputs_of(t, query_table_of(t->query, node->args[0]));

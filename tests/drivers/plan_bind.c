@@ -126,11 +126,13 @@ static void write_problems(JsonWriter *json, const Query *query, Str sql) {
 
 static void write_query(JsonWriter *json, const Query *query) {
     Lineage lineage = lineage_of(json->out->arena, query);
+    const Schema *schema = query_schema(json->out->arena, query);
     json_begin_list(json, "columns");
     for (size_t i = 0; i < query->columns.len; i++) {
-        const SchemaColumn *column = &query->columns.items[i].column;
+        const SchemaColumn *column = &schema->items[i];
         json_begin_object(json, NULL);
         json_string(json, "name", column->is_rest ? STR("*") : column->name);
+        json_string(json, "type", column->type ? column->type->name : (Str){0});
         json_strings(json, "hidden", &column->hidden);
         write_refs(json, "values", &lineage.columns[i].values);
         write_refs(json, "conditions", &lineage.columns[i].conditions);

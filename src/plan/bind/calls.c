@@ -331,7 +331,7 @@ static const Node *bind_aggregate(Binder *b, const Scope *scope, const AstExpr *
         return call;
 
     const Scope *owner = aggregating_scope(b, scope, start);
-    if (!owner->allows_aggregates) {
+    if (!owner->select || !owner->allows_aggregates) {
         binder_problem(b, expr->at, "the aggregate %.*s() cannot be used here",
                        STR_ARG(callee->name))
             ->diag.hint = STR("Filter on it with HAVING, or compute it in a CTE first.");

@@ -146,16 +146,24 @@ Column columns_new_rest(const Node *value) {
     return (Column){.value = value, .is_rest = true, .layout = value};
 }
 
-void columns_hide(Plan *plan, Column *rest, Str key) {
-    if (strvec_contains(&rest->hidden, key))
+void columns_hide(Plan *plan, Column *rest, const StrVec *keys) {
+    if (keys->len == 0)
         return;
     /* Copies of the column still share the old keys. */
     StrVec hidden = {0};
-    vec_reserve(plan_arena(plan), &hidden, rest->hidden.len + 1);
     for (size_t i = 0; i < rest->hidden.len; i++)
         vec_push(plan_arena(plan), &hidden, rest->hidden.items[i]);
-    vec_push(plan_arena(plan), &hidden, key);
+    for (size_t i = 0; i < keys->len; i++)
+        vec_push(plan_arena(plan), &hidden, keys->items[i]);
     strvec_sort_unique(&hidden);
     rest->hidden = hidden;
-    rest->value = rest_without(plan, rest->value, key);
+    rest->value = rest_without(plan, rest->value, keys);
+}
+
+StrVec columns_unlisted(Arena *arena, const Columns *columns, const Columns *wanted) {
+    StrVec keys = {0};
+    for (size_t i = 0; i < wanted->len; i++)
+        if (!wanted->items[i]->is_rest && !columns_find(columns, wanted->items[i]->key, NULL))
+            vec_push(arena, &keys, wanted->items[i]->key);
+    return keys;
 }

@@ -60,5 +60,7 @@ static inline Str columns_place_key(const Column *column) {
 
 /* A rest with a layout of its own. */
 Column columns_new_rest(const Node *value);
-/* Makes a rest lack this key. */
-void columns_hide(Plan *plan, Column *rest, Str key);
+/* Makes a rest lack these keys. */
+void columns_hide(Plan *plan, Column *rest, const StrVec *keys);
+/* The keys of the known columns in `wanted` that `columns` does not list. */
+StrVec columns_unlisted(Arena *arena, const Columns *columns, const Columns *wanted);

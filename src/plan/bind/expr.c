@@ -328,11 +328,11 @@ static const Node *bind_lambda(Binder *b, const Scope *scope, const AstExpr *exp
     inner.lambda = &lambda;
     inner.lambda_depth++;
     inner.sets = SETS_NONE;
-    expr_bind_all(b, &inner, &expr->args, &args);
+    const Node *body = expr_bind(b, &inner, expr->args.items[0]);
     /* Parameters with types are cast to them. */
     if (expr->text.len)
-        vec_last(&args) =
-            MAKE_CALL(b, "with parameters", vec_last(&args), node_keyword(b->plan, expr->text));
+        body = MAKE_CALL(b, "with parameters", body, node_keyword(b->plan, expr->text));
+    vec_push(b->arena, &args, body);
     return operator_call(b, CALL_LAMBDA, STR("lambda"), &args);
 }
 

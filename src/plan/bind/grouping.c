@@ -153,9 +153,10 @@ static void separate(void *context, Column *column) {
     Separation *separation = context;
     Binder *b = separation->b;
     if (nodemap_get(&separation->owners, column->value) != column ||
-        can_be_spelled(separation, column->value, &(size_t){0}))
-        column->value =
-            MAKE_CALL(b, "own column", column->value, make_number(b, ++separation->marks));
+        can_be_spelled(separation, column->value, &(size_t){0})) {
+        const Node *mark = make_number(b, ++separation->marks);
+        column->value = MAKE_CALL(b, "own column", column->value, mark);
+    }
 }
 
 void grouping_prepare(Binder *b, Select *select) {

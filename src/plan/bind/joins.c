@@ -117,9 +117,8 @@ static void add_unmerged(Binder *b, From *joined, const Columns *side, const Col
             continue;
         }
         Column rest = *column;
-        for (size_t j = 0; j < merged->len; j++)
-            if (!columns_find(side, merged->items[j]->key, NULL))
-                columns_hide(b->plan, &rest, merged->items[j]->key);
+        StrVec taken = columns_unlisted(b->arena, side, merged);
+        columns_hide(b->plan, &rest, &taken);
         add_derived(b, joined, rest);
         for (size_t j = 0; in_place && column == side->rests.items[0] && j < merged->len; j++) {
             Column inside = *merged->items[j];

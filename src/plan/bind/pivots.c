@@ -20,8 +20,8 @@ static Columns columns_without(Binder *b, const Columns *input, const StrVec *ke
     Columns kept = {0};
     for (size_t i = 0; i < input->len; i++) {
         Column column = *input->items[i];
-        for (size_t j = 0; column.is_rest && j < unlisted.len; j++)
-            columns_hide(b->plan, &column, unlisted.items[j]);
+        if (column.is_rest)
+            columns_hide(b->plan, &column, &unlisted);
         if (column.is_rest || !map_find(&used, column.key))
             columns_add_copy(b->arena, &kept, column);
     }

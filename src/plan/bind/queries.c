@@ -81,26 +81,24 @@ static Relation bind_opaque(Binder *b, const Scope *scope, const AstQuery *synta
     return opaque_bind_relation(b, &over_input, syntax->opaque);
 }
 
+/* Anything but a SELECT, whose ORDER BY sees more than its outputs. */
+static Relation bind_unordered(Binder *b, const Scope *scope, const AstQuery *syntax, bool is_top,
+                               Cte *cte) {
+    if (syntax->kind == AST_QUERY_SET)
+        return set_bind(b, scope, syntax, cte);
+    if (syntax->kind == AST_QUERY_VALUES)
+        return generator_bind_values(b, scope, syntax);
+    if (syntax->kind == AST_QUERY_NESTED)
+        return relation_bind_in(b, scope, syntax->inner,
+                                is_top && !syntax->limit && !syntax->offset, cte);
+    return bind_opaque(b, scope, syntax);
+}
+
 static Relation bind_body(Binder *b, const Scope *scope, const AstQuery *syntax, bool is_top,
                           Cte *cte) {
-    bool is_limited = syntax->limit || syntax->offset;
-    Relation relation = {0};
-    switch (syntax->kind) {
-    case AST_QUERY_SELECT:
+    if (syntax->kind == AST_QUERY_SELECT)
         return select_bind(b, scope, syntax, is_top);
-    case AST_QUERY_SET:
-        relation = set_bind(b, scope, syntax, cte);
-        break;
-    case AST_QUERY_VALUES:
-        relation = generator_bind_values(b, scope, syntax);
-        break;
-    case AST_QUERY_NESTED:
-        relation = relation_bind_in(b, scope, syntax->inner, is_top && !is_limited, cte);
-        break;
-    case AST_QUERY_OPAQUE:
-        relation = bind_opaque(b, scope, syntax);
-        break;
-    }
+    Relation relation = bind_unordered(b, scope, syntax, is_top, cte);
     From outputs = {.rows = relation.rows, .columns = relation.columns};
     Scope over_outputs = from_scope(scope, &outputs);
     NodeVec order = relation_order(b, &over_outputs, &syntax->order, &relation.columns);

@@ -7,6 +7,7 @@ typedef struct Refill Refill;
 struct Refill {
     Plan *plan;
     Str key;
+    const StrVec *hidden;
     const Node *(*fill)(const Refill *refill, const Node *slot);
     NodeMap choices; /* the only nodes that one value can reach by many paths */
 };
@@ -45,7 +46,7 @@ static const Node *fill_with_key(const Refill *refill, const Node *slot) {
 }
 
 const Node *rest_column(Plan *plan, const Node *rest, Str key) {
-    return refill_slots(&(Refill){plan, key, fill_with_key}, rest);
+    return refill_slots(&(Refill){plan, key, .fill = fill_with_key}, rest);
 }
 
 const Node *rest_of_table(Plan *plan, const Node *row, const StrVec *hidden) {
@@ -62,22 +63,25 @@ const Node *rest_of_table(Plan *plan, const Node *row, const StrVec *hidden) {
     return node_make(plan, (NodeHead){.kind = EXPR_REST}, args, keys.len + 1);
 }
 
-static const Node *hide_key(const Refill *refill, const Node *slot) {
+static const Node *hide_keys(const Refill *refill, const Node *slot) {
     Arena *arena = plan_arena(refill->plan);
-    if (node_kind(slot) != EXPR_REST) {
-        Str name = str_format(arena, "%.*s except \"%.*s\"", STR_ARG(slot->head.name),
-                              STR_ARG(refill->key));
-        return renamed(refill->plan, slot, name);
-    }
     StrVec hidden = {0};
-    vec_push(arena, &hidden, refill->key);
+    for (size_t i = 0; i < refill->hidden->len; i++)
+        vec_push(arena, &hidden, refill->hidden->items[i]);
+    if (node_kind(slot) != EXPR_REST) {
+        strvec_sort_unique(&hidden);
+        Str listed = strvec_join(arena, &hidden, STR("\", \""));
+        return renamed(
+            refill->plan, slot,
+            str_format(arena, "%.*s except \"%.*s\"", STR_ARG(slot->head.name), STR_ARG(listed)));
+    }
     for (size_t i = 1; i < slot->count; i++)
         vec_push(arena, &hidden, slot->args[i]->head.name);
     return rest_of_table(refill->plan, slot->args[0], &hidden);
 }
 
-const Node *rest_without(Plan *plan, const Node *rest, Str key) {
-    return refill_slots(&(Refill){plan, key, hide_key}, rest);
+const Node *rest_without(Plan *plan, const Node *rest, const StrVec *keys) {
+    return refill_slots(&(Refill){plan, .hidden = keys, .fill = hide_keys}, rest);
 }
 
 const Node *rest_alternatives(Plan *plan, NodeKind kind, NodeVec *values) {

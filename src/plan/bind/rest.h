@@ -10,8 +10,8 @@
 
 /* The column that `rest` would hold under this key. */
 const Node *rest_column(Plan *plan, const Node *rest, Str key);
-/* The same rest, less the column with this key. */
-const Node *rest_without(Plan *plan, const Node *rest, Str key);
+/* The same rest, less the columns with these keys. */
+const Node *rest_without(Plan *plan, const Node *rest, const StrVec *keys);
 /* Whether `formula` can only have bound if this column of a rest exists. False if unsure. */
 bool rest_is_relied_on(const Node *guess, const Node *formula);
 /* The rest of a table's reading. `hidden` may be in any order. */

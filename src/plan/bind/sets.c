@@ -140,11 +140,8 @@ static const Node *unlisted_value(const Set *set, const Columns *branch) {
         const Column *column = branch->items[i];
         if (column->is_rest) {
             Column rest = *column;
-            for (size_t j = 0; j < set->columns.len; j++) {
-                const Column *listed = set->columns.items[j];
-                if (!listed->is_rest && !columns_find(branch, listed->key, NULL))
-                    columns_hide(b->plan, &rest, listed->key);
-            }
+            StrVec listed = columns_unlisted(b->arena, branch, &set->columns);
+            columns_hide(b->plan, &rest, &listed);
             vec_push(b->arena, &candidates, rest.value);
         } else if (!columns_find(&set->columns, column->key, NULL)) {
             vec_push(b->arena, &candidates, make_named(b, column->key, column->value));

@@ -105,15 +105,18 @@ Str star_column_alias(Binder *b, const AstExpr *columns_call, Str alias, Str nam
 
 /* ---- Modifiers ---- */
 
-/* Makes the rests lack a column that they must hold, and returns its value. */
-static const Node *take_from_rests(Binder *b, Columns *columns, AstName name) {
+static void hide_in_rests(Binder *b, const Columns *columns, const StrVec *keys) {
+    for (size_t i = 0; i < columns->rests.len; i++)
+        columns_hide(b->plan, columns->rests.items[i], keys);
+}
+
+/* The value of a column that the rests must hold. */
+static const Node *find_in_rests(Binder *b, const Columns *columns, AstName name) {
     Str key = binder_key(b, name);
     const Node *value = columns_guess(b->plan, columns, key);
     if (!value)
         return name_missing(b, name, columns, (Str){0});
     binder_note_named(b, value);
-    for (size_t i = 0; i < columns->rests.len; i++)
-        columns_hide(b->plan, columns->rests.items[i], key);
     return value;
 }
 
@@ -135,8 +138,8 @@ static void exclude_qualified(Binder *b, const Scope *scope, const AstExpr *name
             for (size_t j = 0; column->is_rest && j < range->columns.rests.len; j++)
                 if (column->layout == range->columns.rests.items[j]->layout &&
                     rest_column(b->plan, column->value, key) == value)
-                    columns_hide(b->plan, column, key);
-        } else if (column == known || (!known && column->is_rest)) {
+                    columns_hide(b->plan, column, &(StrVec){&key, 1, 1});
+        } else if (known ? column == known : column->is_rest) {
             column->value = MAKE_CALL(b, "without the field", column->value, value);
         }
     }
@@ -144,6 +147,7 @@ static void exclude_qualified(Binder *b, const Scope *scope, const AstExpr *name
 
 void star_exclude(Binder *b, const Scope *scope, const AstExprVec *names, Columns *columns) {
     Map keys = {0};
+    StrVec hidden = {0};
     NodeMap dropped = {0};
     for (size_t i = 0; i < names->len; i++) {
         const AstExpr *name = names->items[i];
@@ -156,13 +160,14 @@ void star_exclude(Binder *b, const Scope *scope, const AstExprVec *names, Column
             continue;
         const Column *known = columns_find(columns, key, NULL);
         if (!known)
-            take_from_rests(b, columns, name->path.items[0]);
+            find_in_rests(b, columns, name->path.items[0]);
         else if (known->value)
             binder_note_named(b, known->value);
         /* Where one of several tables lists the column, an open one may have it too. */
-        for (size_t j = 0; known && scope->from->ranges.len > 1 && j < columns->rests.len; j++)
-            columns_hide(b->plan, columns->rests.items[j], key);
+        if (!known || (scope->from && scope->from->ranges.len > 1))
+            vec_push(b->arena, &hidden, key);
     }
+    hide_in_rests(b, columns, &hidden);
 
     Columns kept = {0};
     for (size_t i = 0; i < columns->len; i++) {
@@ -184,7 +189,8 @@ static Column *column_to_modify(Binder *b, Columns *columns, AstName name) {
         return known;
     }
     Column *taken = NEW(b->arena, Column);
-    *taken = (Column){name.text, key, take_from_rests(b, columns, name), .unplaced = true};
+    *taken = (Column){name.text, key, find_in_rests(b, columns, name), .unplaced = true};
+    hide_in_rests(b, columns, &(StrVec){&key, 1, 1});
     const Column *last_rest = columns->rests.len ? vec_last(&columns->rests) : NULL;
     Columns with_taken = {0};
     for (size_t i = 0; i < columns->len; i++) {
