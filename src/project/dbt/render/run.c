@@ -40,7 +40,8 @@ static bool looks_for_column(const Run *run, Str question) {
         return false;
     Str sought = str_slice(question, 0, in);
     return str_starts_with(sought, STR("'")) ||
-           (run->job->lists_hold_rest && mentions(sought, STAND_IN_COLUMN_DOUBT));
+           (run->job->lists_hold_rest && mentions(sought, STAND_IN_COLUMN_DOUBT) &&
+            str_starts_with(str_slice(question, in, question.len), STR(" in [")));
 }
 
 static bool decide(Jinja *jinja, void *self, const JinjaDoubt *doubt, JinjaGuess guess) {
