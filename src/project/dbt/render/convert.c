@@ -124,12 +124,28 @@ JinjaValue convert_tojson(Jinja *jinja, void *self, const JinjaArgs *args) {
 
 typedef const Data *Reader(Arena *out, Str path, Str text, Diag *error);
 
+static const Data *read_once(const Run *run, Reader *read, Str text) {
+    enum { SHORTEST_KEPT = 1024 };
+    Hash hash = hash_mix_int(hash_str(text), read == json_read);
+    DocumentSlot *slot = &run->engine->documents[hash.low % DOCUMENT_SLOTS];
+    const Document *known = atomic_load(slot);
+    if (known && hash_eq(known->text, hash))
+        return known->data;
+    if (known || text.len < SHORTEST_KEPT)
+        return read(run->arena, (Str){0}, text, &(Diag){0});
+    Arena *keep = run->job->worker->keep;
+    Document *document = NEW(keep, Document);
+    *document = (Document){hash, read(keep, (Str){0}, text, &(Diag){0})};
+    atomic_compare_exchange_strong(slot, &known, document);
+    return document->data;
+}
+
 static JinjaValue read_with(Jinja *jinja, const JinjaArgs *args, const char *signature,
                             Reader *read) {
     JinjaValue bound[2];
     if (!jinja_bind(jinja, args, signature, bound))
         return bound[0];
-    const Data *data = read(jinja_arena(jinja), (Str){0}, jinja_str(jinja, bound[0]), &(Diag){0});
+    const Data *data = read_once(run_of(jinja), read, jinja_str(jinja, bound[0]));
     return !data && jinja_given(bound[1]) ? bound[1] : convert_from_data(jinja, data);
 }
 

@@ -239,6 +239,7 @@ Engine *engine_new(Arena *arena, Pool *pool, const EngineSetup *setup, const Eng
                    RefusalVec *unreadable) {
     Engine *engine = NEW(arena, Engine);
     engine->setup = *setup;
+    engine->documents = NEW_ARRAY(arena, DocumentSlot, DOCUMENT_SLOTS);
     engine->graph = NEW(arena, GraphIndex);
     set_adapter(arena, engine);
     MacroFileVec files = scan_files(arena, pool, engine, similar);

@@ -1,6 +1,6 @@
 /* library.h - an engine's macros and vars, and dbt's rules for finding them.
  *
- * Invariant: after engine_new, only what a Once guards is written. */
+ * Invariant: after engine_new, only atomics and what a Once guards are written. */
 #pragma once
 
 #include "project/dbt/render/adapter.h"
@@ -63,7 +63,17 @@ typedef struct {
     ResourceVec parts[GRAPH_UNLISTED + 1];
 } GraphIndex;
 
+/* A long text that fromjson or fromyaml has read. Some macros read the same one for every model. */
+typedef struct {
+    Hash text;
+    const Data *data;
+} Document;
+
+enum { DOCUMENT_SLOTS = 64 };
+typedef _Atomic(const Document *) DocumentSlot; /* set once */
+
 struct Engine {
+    DocumentSlot *documents;
     GraphIndex *graph;
     EngineSetup setup;
     const Adapter *adapter;
