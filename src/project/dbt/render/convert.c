@@ -135,7 +135,8 @@ static const Data *read_once(const Run *run, Reader *read, Str text) {
         return read(run->arena, (Str){0}, text, &(Diag){0});
     Arena *keep = run->job->worker->keep;
     Document *document = NEW(keep, Document);
-    *document = (Document){hash, read(keep, (Str){0}, text, &(Diag){0})};
+    document->text = hash;
+    document->data = read(keep, (Str){0}, text, &(Diag){0});
     atomic_compare_exchange_strong(slot, &known, document);
     return document->data;
 }
