@@ -201,10 +201,21 @@ static void list_reading(Lister *l, Position at, const Node *row) {
     mention->place = as_left(l, at.outer_join);
 }
 
+static bool calls_unknown_function(const Node *generator) {
+    for (size_t i = 1; i < generator->count; i++) {
+        const Node *source = generator->args[i];
+        if (node_kind(source) == EXPR_DRAW && !source->args[ARG_VALUE]->head.function)
+            return true;
+    }
+    return false;
+}
+
 static void list_source(Lister *l, Position at, const Node *rows) {
     list_inputs(l, at, rows);
     Mention *mention = add_mention(l, at, STR("ROWS FROM"), NULL);
     mention->shown = rows;
+    if (node_is_select_list(rows) && calls_unknown_function(rows))
+        mention->prefix = STR("an unknown function, which may return rows: ");
     /* Its inputs speak for themselves. */
     NodeVec own = {0};
     for (size_t i = node_kind(rows) == REL_OPAQUE ? 2 : 1; i < rows->count; i++) {
