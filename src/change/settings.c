@@ -21,6 +21,8 @@ static const Rule rules[] = {
     {"alias schema database project dataset catalog target_schema target_database quoting "
      "enabled",
      EFFECT_NONE, EFFECT_NONE},
+    /* A seed is compared by its cells. */
+    {"delimiter", EFFECT_NONE, EFFECT_NONE},
     {"tags meta docs description group access packages freshness loaded_at_field loaded_at_query "
      "static_analysis query_tag snowflake_warehouse databricks_compute http_path "
      "concurrent_batches tmp_relation_type on_configuration_change full_refresh",

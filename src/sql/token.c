@@ -38,7 +38,7 @@ static size_t wide_space_len(const Lexer *lexer, const char *at) {
         return 3;
     if (!dialect_in(lexer->dialect, HAS_UNICODE_SPACES))
         return 0;
-    if (str_starts_with(rest, STR("\xC2\xA0")))
+    if (str_starts_with(rest, STR(TOKEN_NO_BREAK_SPACE)))
         return 2;
     if (rest.len > 2 && str_starts_with(rest, STR("\xE2\x80")))
         return (unsigned char)at[2] <= 0x8A || at[2] == '\xAF' ? 3 : 0;
@@ -157,6 +157,10 @@ static const char *read_prefixed_string(Lexer *lexer, Str word) {
 static const char *read_word(Lexer *lexer, const char *at) {
     const char *end = skip_word(lexer, at);
     Str word = {at, (size_t)(end - at)};
+    /* Where it is no space it is part of the name, which nobody means. */
+    if (!dialect_in(lexer->dialect, HAS_UNICODE_SPACES) &&
+        str_find(word, STR(TOKEN_NO_BREAK_SPACE)) != STR_NOT_FOUND)
+        return finish(lexer, TOKEN_INVALID, end);
     const char *string_end = word.len <= 2 ? read_prefixed_string(lexer, word) : NULL;
     if (string_end)
         return string_end;

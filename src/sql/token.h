@@ -30,6 +30,8 @@ typedef VEC(Token) TokenVec;
 /* A text longer than this is one TOKEN_INVALID. */
 enum { TOKEN_MAX_TEXT = 1 << 30 };
 
+#define TOKEN_NO_BREAK_SPACE "\xC2\xA0"
+
 TokenVec token_scan(Arena *out, const Dialect *dialect, Str text);
 
 static inline Str token_source(Str text, const Token *token) {

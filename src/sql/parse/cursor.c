@@ -37,6 +37,10 @@ static void fail_on_invalid(Cursor *c, Str source) {
         cursor_fail(c, "this comment is never closed");
     else if (ascii_is_digit(source.ptr[0]) || source.ptr[0] == '.')
         cursor_fail(c, "'%.*s' is not a number", STR_ARG(excerpt(source)));
+    else if (str_find(source, STR(TOKEN_NO_BREAK_SPACE)) != STR_NOT_FOUND &&
+             str_find_char(source, '\'') == STR_NOT_FOUND && !strchr("\"`$", source.ptr[0]))
+        cursor_fail(c, "%s does not take the no-break space in '%.*s' for a space",
+                    c->dialect->name, STR_ARG(excerpt(source)));
     else if (source.len > 1 || source.ptr[0] == '\'' || source.ptr[0] == '"')
         cursor_fail(c, "this quote is never closed");
     else
