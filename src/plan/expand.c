@@ -20,6 +20,7 @@ typedef struct {
     NodeMap bodies;    /* an instance's row to the rows that it reads */
     NodeMap instances; /* an instance's row to its Instance */
     NodeMap shared;    /* a large CTE's rows to the one Renaming that all its instances use */
+    NodeMap sealed;    /* for is_sealed: a node to itself, or to the expander if it is not */
 } Expander;
 
 static Str known_key(Arena *out, Str table_key, Str column_key) {
@@ -71,11 +72,35 @@ static Renaming *rename_body(Expander *e, const Variables *variables) {
     *renaming = renaming_fresh(e->plan, variables);
     for (size_t i = 0; i < variables->rows.len; i++) {
         const Node *row = variables->rows.items[i];
-        const Node *original = nodemap_get(&e->result.originals, row);
         nodemap_put(e->arena, &e->result.originals, renaming_apply(renaming, row),
-                    original ? original : row);
+                    expansion_original(&e->result, row));
     }
     return renaming;
+}
+
+/* Whether all its variables are those of large CTEs' shared bodies, which no renaming touches.
+ * Without this, each of a chain of such CTEs would be searched again for each later one. */
+static bool is_sealed(Expander *e, const Node *node) {
+    if (!node->row_bits)
+        return true;
+    const void *known = nodemap_get(&e->sealed, node);
+    if (known)
+        return known == node;
+    bool sealed = node_kind(node) != NODE_ROW;
+    for (size_t i = 0; sealed && i < node->count; i++)
+        sealed = is_sealed(e, node->args[i]);
+    nodemap_put(e->arena, &e->sealed, node, sealed ? (const void *)node : e);
+    return sealed;
+}
+
+static const Node *keep_if_sealed(void *context, const Node *node) {
+    return is_sealed(context, node) ? node : NULL;
+}
+
+static const Node *rename_in(Expander *e, const Instance *instance, const Node *node) {
+    if (instance->is_copy)
+        return renaming_apply(instance->renaming, node);
+    return node_rewrite(e->plan, node, &instance->renaming->done, keep_if_sealed, e);
 }
 
 static const Instance *instance_of(Expander *e, const Node *row) {
@@ -92,8 +117,11 @@ static const Instance *instance_of(Expander *e, const Node *row) {
         instance->is_copy = variables.rows.len <= MOST_COPIED_VARIABLES;
         if (!instance->is_copy)
             nodemap_put(e->arena, &e->shared, body, instance->renaming);
+        for (size_t i = 0; !instance->is_copy && i < variables.rows.len; i++)
+            nodemap_add(e->arena, &e->sealed,
+                        renaming_apply(instance->renaming, variables.rows.items[i]));
     }
-    instance->rows = renaming_apply(instance->renaming, body);
+    instance->rows = rename_in(e, instance, body);
     if (!instance->is_copy)
         instance->rows = NODE(e->plan, REL_INSTANCE, 0, row, instance->rows);
     nodemap_put(e->arena, &e->instances, row, instance);
@@ -102,7 +130,7 @@ static const Instance *instance_of(Expander *e, const Node *row) {
 
 static const Node *expand_via(Expander *e, const Node *via) {
     const Instance *instance = instance_of(e, via->args[1]);
-    const Node *value = renaming_apply(instance->renaming, expand(e, via->args[ARG_VALUE]));
+    const Node *value = rename_in(e, instance, expand(e, via->args[ARG_VALUE]));
     return instance->is_copy ? value : node_with_arg(e->plan, via, ARG_VALUE, value);
 }
 

@@ -25,6 +25,11 @@ typedef struct {
     NodeVec placed;
 } Expansion;
 
+static inline const Node *expansion_original(const Expansion *expansion, const Node *row) {
+    const Node *original = nodemap_get(&expansion->originals, row);
+    return original ? original : row;
+}
+
 /* Columns that open relations certainly have. */
 typedef struct {
     Map keys;

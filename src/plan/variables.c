@@ -43,6 +43,9 @@ static WalkStep stop_at_member(void *context, const Node *node) {
     const Variables *variables = context;
     if (!(node->row_bits & variables->bits))
         return WALK_PAST;
+    /* Its row comes after a value that may be very large. */
+    if (node_kind(node) == EXPR_VIA)
+        node = node->args[1];
     return node_kind(node) == NODE_ROW && variables_have(variables, node) ? WALK_STOP : WALK_INTO;
 }
 

@@ -34,7 +34,9 @@ typedef struct {
     size_t reads;       /* names resolved so far; it serves as a clock */
     size_t depth;
     size_t memory_at_start;
-    BindProblem limit; /* the limit that was passed, if any */
+    NodeMap reread;       /* the rows of the CTEs that are read more than once */
+    size_t reread_tables; /* the readings in those */
+    BindProblem limit;    /* the limit that was passed, if any */
 } Binder;
 
 typedef struct {

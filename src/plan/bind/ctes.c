@@ -1,5 +1,6 @@
 /* CTEs, and tables that are looked through. Each is bound once, and its readings share that. */
 #include "plan/bind/binder.h"
+#include "plan/variables.h"
 
 typedef enum { CTE_WAITING, CTE_BINDING, CTE_BOUND } CteState;
 
@@ -117,6 +118,17 @@ static bool is_repeated(const Scope *scope, const Scope *home) {
     return false;
 }
 
+/* Later stages copy each such CTE. In a chain of them, each holds the tables of all before it. */
+static void count_rereading(Binder *b, const Node *rows) {
+    enum { MOST_REREAD_TABLES = 50000 };
+    if (b->reread_tables > MOST_REREAD_TABLES || !nodemap_add(b->arena, &b->reread, rows))
+        return;
+    b->reread_tables += variables_of(b->plan, rows).rows.len;
+    if (b->reread_tables > MOST_REREAD_TABLES)
+        binder_stop(b, 0, "the CTEs that are read more than once are over the limit of %d readings",
+                    MOST_REREAD_TABLES);
+}
+
 static Relation read_bound(Binder *b, const Scope *scope, Cte *cte) {
     Relation reading = cte->relation;
     reading.columns = columns_copy(b->arena, &reading.columns);
@@ -127,6 +139,7 @@ static Relation read_bound(Binder *b, const Scope *scope, Cte *cte) {
         cte->is_in_use = true;
         return reading;
     }
+    count_rereading(b, reading.rows);
     const Node *row = node_new_row(b->plan, (Str){0});
     reading.rows = NODE(b->plan, REL_INSTANCE, 0, row, reading.rows);
     if (must_share)

@@ -7,7 +7,7 @@ typedef struct {
     MentionVec mentions;
     NodeMap seen_by_window; /* row sources that a window looks at */
     NodeMap relied_on;      /* sorts whose order something relies on */
-    NodeMap listed;         /* the shared bodies of large CTEs */
+    NodeMap listed;         /* the variables, as written, whose row sources have been listed */
 } Lister;
 
 /* Where in the query a row source stands. */
@@ -226,7 +226,18 @@ static void list_source(Lister *l, Position at, const Node *rows) {
     mention->meaning = node_list(l->e->plan, own.items, own.len);
 }
 
+/* A large CTE's conditions are listed for one of its readings only. */
+static bool is_listed(Lister *l, const Node *body) {
+    Variables variables = variables_of(l->e->plan, body);
+    for (size_t i = 0; i < variables.rows.len; i++)
+        if (!nodemap_get(&l->listed, expansion_original(l->e->expansion, variables.rows.items[i])))
+            return false;
+    return true;
+}
+
 static void list_rows(Lister *l, Position at, const Node *rows) {
+    if (node_own_row(rows))
+        nodemap_add(l->arena, &l->listed, expansion_original(l->e->expansion, node_own_row(rows)));
     if (nodemap_get(&l->seen_by_window, rows))
         at = before_step(l, at, STR("WINDOW"));
     NodeKind kind = node_kind(rows);
@@ -245,7 +256,7 @@ static void list_rows(Lister *l, Position at, const Node *rows) {
     } else if (kind == REL_GENERATE || kind == REL_OPAQUE || kind == REL_RECURSIVE) {
         list_source(l, at, rows);
     } else if (kind == REL_INSTANCE) {
-        if (nodemap_add(l->arena, &l->listed, rows->args[1]))
+        if (!is_listed(l, rows->args[1]))
             list_rows(l, at, rows->args[1]);
     } else {
         list_inputs(l, at, rows);

@@ -44,15 +44,25 @@ static bool is_printed(const Node *node, size_t slot) {
            node_kind(node) == EXPR_SUBQUERY;
 }
 
-static const Step *measure(Printer *p, const Node *node) {
-    Arena *arena = plan_arena(p->e->plan);
+/* Whether it has more than `*budget` parts as a tree. */
+static bool is_larger(const Node *node, size_t *budget) {
+    if ((*budget)-- == 0)
+        return true;
+    for (size_t i = 0; i < node->count; i++)
+        if (is_printed(node, i) && is_larger(node->args[i], budget))
+            return true;
+    return false;
+}
+
+/* It stops at more nodes than could be printed. */
+static const Step *measure(Printer *p, Arena *arena, const Node *node) {
     Step *step = (Step *)nodemap_get(&p->step_of, node);
     if (!step) {
         step = NEW(arena, Step);
         step->tree_size = 1;
-        for (size_t i = 0; i < node->count; i++)
+        for (size_t i = 0; i < node->count && p->step_of.len < MOST_BYTES; i++)
             if (is_printed(node, i))
-                step->tree_size += measure(p, node->args[i])->tree_size;
+                step->tree_size += measure(p, arena, node->args[i])->tree_size;
         if (step->tree_size > UINT32_MAX)
             step->tree_size = UINT32_MAX;
         nodemap_put(arena, &p->step_of, node, step);
@@ -103,8 +113,9 @@ void print_args(Printer *p, const Node *node, size_t first, size_t end, const ch
 
 Str explain_print(Arena *out, Explainer *e, const Node *node) {
     Printer p = {e, {plan_arena(e->plan)}};
-    if (measure(&p, node)->tree_size <= LARGEST_TREE)
-        p.step_of = (NodeMap){0};
+    Arena *measures = is_larger(node, &(size_t){LARGEST_TREE}) ? arena_new() : NULL;
+    if (measures)
+        measure(&p, measures, node);
 
     print_node(&p, node, BINDS_ANY);
     for (size_t i = 0; i < p.steps.len && p.text.len <= MOST_BYTES; i++) {
@@ -117,5 +128,6 @@ Str explain_print(Arena *out, Explainer *e, const Node *node) {
             p.text.len--;
         print_text(&p, EXPLAIN_CUT);
     }
+    arena_free(measures);
     return str_copy(out, buf_str(&p.text));
 }

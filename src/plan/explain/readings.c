@@ -115,11 +115,6 @@ static void follow_base(Side sides[2], const RootVec roots[2]) {
         label_side(head);
 }
 
-static const Node *original_of(const Side *side, const Node *row) {
-    const Node *original = nodemap_get(&side->e->expansion->originals, row);
-    return original ? original : row;
-}
-
 typedef struct {
     Map by_key, by_label;
 } TableUses;
@@ -174,7 +169,7 @@ static void name_table(const Side *side, const TableUse *use, const Numbered *re
     Arena *arena = plan_arena(side->e->plan);
     NodeMap by_original = {0};
     for (size_t i = 0; i < count; i++) {
-        const Node *original = original_of(side, readings[i].row);
+        const Node *original = expansion_original(side->e->expansion, readings[i].row);
         Written *written = (Written *)nodemap_get(&by_original, original);
         if (!written) {
             written = NEW(arena, Written);
@@ -185,7 +180,8 @@ static void name_table(const Side *side, const TableUse *use, const Numbered *re
     }
 
     for (size_t i = 0; i < count; i++) {
-        Written *written = (Written *)nodemap_get(&by_original, original_of(side, readings[i].row));
+        Written *written = (Written *)nodemap_get(
+            &by_original, expansion_original(side->e->expansion, readings[i].row));
         Buf name = {arena};
         for (size_t c = 0; c < use->label.len; c++)
             buf_repeat(&name, use->label.ptr[c], use->label.ptr[c] == '#' ? 2 : 1);

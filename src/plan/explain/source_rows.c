@@ -44,15 +44,20 @@ typedef struct {
     NodeVec *readings;
 } ReadingSearch;
 
-/* Only a subquery's rows are the predicate's own. Other rows are those that a value has seen. */
-static void find_readings(ReadingSearch *search, const Node *node, bool in_subquery) {
+/* Only a subquery's rows are the predicate's own. Other rows are those that a value has seen.
+ * False if it reads a large CTE again, whose readings are not told apart. */
+static bool find_readings(ReadingSearch *search, const Node *node, bool in_subquery) {
     if (!node->row_bits || (node_is_rows(node) && !in_subquery) ||
         !nodemap_add(search->arena, &search->seen, node))
-        return;
+        return true;
+    if (node_kind(node) == EXPR_VIA || node_kind(node) == REL_INSTANCE)
+        return false;
     if (node_kind(node) == NODE_ROW && node->head.name.len > 0)
         vec_push(search->arena, search->readings, node);
     for (size_t i = 0; i < node->count; i++)
-        find_readings(search, node->args[i], in_subquery || node_kind(node) == EXPR_SUBQUERY);
+        if (!find_readings(search, node->args[i], in_subquery || node_kind(node) == EXPR_SUBQUERY))
+            return false;
+    return true;
 }
 
 SourceFinder source_rows_finder(Explainer *e, const MentionVec *clauses) {
@@ -62,7 +67,8 @@ SourceFinder source_rows_finder(Explainer *e, const MentionVec *clauses) {
     for (uint32_t i = 0; i < clauses->len; i++) {
         const Mention *clause = &clauses->items[i];
         const Node *rows = clause->applied_by ? rows_that_satisfy(clause->applied_by) : NULL;
-        if (!rows)
+        ReadingSearch search = {arena, .readings = &finder.read[i]};
+        if (!rows || !find_readings(&search, clause->shown, false))
             continue;
         PositionVec *holding = (PositionVec *)nodemap_get(&finder.holding, rows);
         if (!holding) {
@@ -70,7 +76,6 @@ SourceFinder source_rows_finder(Explainer *e, const MentionVec *clauses) {
             nodemap_put(arena, &finder.holding, rows, holding);
         }
         vec_push(arena, holding, i);
-        find_readings(&(ReadingSearch){arena, .readings = &finder.read[i]}, clause->shown, false);
     }
     return finder;
 }
