@@ -256,7 +256,7 @@ def test_no_code_of_the_project_is_run(dbt_project: Project, tmp_path: Path) -> 
         {
             "models/python.py": f"{python}\ndef model(dbt, session):\n    return {python}\n",
             "models/tag.yml": f"models: !!python/object/apply:os.system ['touch {trace}']",
-            "models/globals.sql": f"{{{{ cycler.__init__.__globals__.os.system('touch {trace}') }}}}",
+            "models/os.sql": f"{{{{ cycler.__init__.__globals__.os.system('touch {trace}') }}}}",
             "models/include.sql": "{% include 'profiles.yml' %}",
             "models/query.sql": f"""
                 {{{{ config(pre_hook="copy (select 1) to '{trace}'") }}}}
@@ -268,6 +268,6 @@ def test_no_code_of_the_project_is_run(dbt_project: Project, tmp_path: Path) -> 
     for command in ("status", "diff", "render"):
         dbt_project.downwind(command, code=None)
     refused = {each["path"] for each in dbt_project.downwind("status", "--json").json["refusals"]}
-    assert refused >= {"models/python.py", "models/globals.sql", "models/include.sql"}
+    assert refused >= {"models/python.py", "models/os.sql", "models/include.sql"}
     assert not trace.exists()
     assert dbt_project.git("status", "--porcelain", "--ignored", "--untracked-files") == before
