@@ -142,6 +142,12 @@ bool call_has_order(const Node *call) {
     return false;
 }
 
+bool frame_is_whole(const Node *frame) {
+    return frame->count && str_is(frame->args[0]->head.name, "unbounded preceding") &&
+           str_is(frame->args[1]->head.name, "unbounded following") &&
+           frame->args[2]->head.name.len == 0;
+}
+
 /* What a node leaves to the order in which its input happens to arrive. */
 typedef struct {
     bool chooses;         /* two runs may differ */
@@ -154,7 +160,8 @@ static Freedom freedom_of(const Node *node) {
         const Node *call = node->args[ARG_VALUE];
         bool is_window = kind == EXPR_WINDOW;
         bool counts_rows = is_window && node->args[WINDOW_ARG_FRAME]->head.op == FRAME_ROWS &&
-                           node->args[WINDOW_ARG_ORDER]->count > 0;
+                           !frame_is_whole(node->args[WINDOW_ARG_FRAME]) &&
+                           !function_has(call->head.function, FN_IGNORES_FRAME);
         if (function_has(call->head.function, FN_ORDER_FREE) && !counts_rows)
             return (Freedom){0};
         bool sorted = call_has_order(call) || (is_window && node->args[WINDOW_ARG_ORDER]->count);
@@ -178,7 +185,12 @@ static void add_sorts(Expander *e, const Node *rows, NodeMap *seen, NodeVec *sor
         vec_push(e->arena, sorts, NODE(e->plan, EXPR_SORTED, 0, rows));
     } else if (node_kind(rows) == REL_INSTANCE) {
         add_sorts(e, rows->args[1], seen, sorts);
+    } else if (node_is(rows, REL_GROUP, GROUP_UNION)) { /* which scatters its branches */
+        for (size_t i = 0; i < rows->args[ARG_INPUT]->count; i++)
+            add_sorts(e, rows->args[ARG_INPUT]->args[i], seen, sorts);
     } else {
+        if (node_kind(rows) == REL_UNION)
+            vec_push(e->arena, sorts, NODE(e->plan, EXPR_SORTED, 0, rows));
         NodeVec inputs = rows_inputs(e->plan, rows);
         for (size_t i = 0; i < inputs.len; i++)
             add_sorts(e, inputs.items[i], seen, sorts);

@@ -4,7 +4,8 @@
  *   exponentially, so a large CTE stays a REL_INSTANCE.
  * - Whatever the engine may decide freely (ties, LIMIT, the order inside an aggregate) gets a site
  *   as one more argument. Copies share their site, so a CTE read twice is not two CTEs.
- * - Whatever relies on the order of its input also gets the inner sorts that reach it.
+ * - Whatever relies on the order of its input also gets the inner sorts that reach it, and the
+ *   order of the branches of each UNION ALL.
  * - A bare name goes to the open relation that is known to have such a column. */
 #pragma once
 
@@ -42,5 +43,7 @@ Expansion expand_shape(Plan *plan, const Shape *bound, const KnownColumns *known
 
 /* The site of an expanded node, or NULL. */
 const Node *node_site(const Node *node);
+/* Whether an EXPR_FRAME names every row of the partition. */
+bool frame_is_whole(const Node *frame);
 /* Whether a call has an ORDER BY or WITHIN GROUP of its own. */
 bool call_has_order(const Node *call);

@@ -85,8 +85,13 @@ static uint32_t own_holds(const NodeHead *head) {
         [EXPR_EITHER] = HOLDS_GUESS,        [EXPR_FIRST_OF] = HOLDS_GUESS,
         [REL_OPAQUE] = HOLDS_OPAQUE,        [REL_SORT] = HOLDS_SORT,
         [EXPR_PARAMETER] = HOLDS_PARAMETER, [EXPR_SUBQUERY] = HOLDS_SUBQUERY,
+        [REL_UNION] = HOLDS_SORT,
     };
-    return by_kind[head->kind] | (function_has(head->function, FN_CLOCK) ? HOLDS_CLOCK : 0);
+    bool collates = (head->kind == EXPR_CALL && str_is(head->name, "collate")) ||
+                    (type_is(head->type, TYPE_OTHER) &&
+                     str_find(head->type->name, STR("collate")) != STR_NOT_FOUND);
+    return by_kind[head->kind] | (function_has(head->function, FN_CLOCK) ? HOLDS_CLOCK : 0) |
+           (collates ? HOLDS_COLLATION : 0);
 }
 
 static const Node *create(Plan *plan, const NodeHead *head, const Node *const *args, size_t count,

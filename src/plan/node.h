@@ -73,7 +73,7 @@ typedef enum {
     REL_OPAQUE,    /* [row, list of rows, list of values]: not modelled; `name` is its syntax */
 
     /* Only later stages make these. */
-    EXPR_SORTED,  /* [rows]: the order of this REL_SORT, which its owner relies on; see expand.h */
+    EXPR_SORTED,  /* [rows]: the order of a REL_SORT or REL_UNION, relied on; see expand.h */
     EXPR_SAME,    /* [values...]: any one of several values that the rows force to be identical */
     EXPR_LOOKUP,  /* [value, optional list]: the value, after joins that match at most one row */
     REL_BLOCK,    /* [input list, conjunct list]: the product of the inputs, filtered */
@@ -183,10 +183,11 @@ enum {
     HOLDS_REST = 1 << 3,
     HOLDS_OPAQUE = 1 << 4,
     HOLDS_GUESS = 1 << 5, /* EXPR_EITHER or EXPR_FIRST_OF */
-    HOLDS_SORT = 1 << 6,
+    HOLDS_SORT = 1 << 6, /* or a union, whose branches often arrive in order */
     HOLDS_SITE = 1 << 7,
     HOLDS_PARAMETER = 1 << 8,
     HOLDS_SUBQUERY = 1 << 9,
+    HOLDS_COLLATION = 1 << 10,
 };
 
 typedef struct Node Node;

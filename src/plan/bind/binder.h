@@ -285,7 +285,7 @@ const Node *opaque_bind_clause(Binder *b, const Scope *scope, const AstOpaque *o
 /* Syntax that makes unknown columns from all those of `scope`, if it has any. */
 Relation opaque_bind_relation(Binder *b, const Scope *scope, const AstOpaque *opaque);
 
-/* ---- select.c, items.c, stars.c, grouping.c, output_names.c ---- */
+/* ---- select.c, items.c, stars.c, grouping.c, ungrouped.c, output_names.c ---- */
 
 /* With `is_top`, an ORDER BY without a LIMIT is dropped. */
 Relation select_bind(Binder *b, const Scope *scope, const AstQuery *query, bool is_top);
@@ -323,6 +323,8 @@ Str star_column_alias(Binder *b, const AstExpr *columns_call, Str alias, Str nam
 void grouping_prepare(Binder *b, Select *select);
 /* Returns the grouped rows, or `rows` if the select does not group. */
 const Node *grouping_bind(Binder *b, Select *select, const Node *rows, bool has_aggregate);
+/* Reports a bound select item that reads what its groups do not fix. */
+void ungrouped_check(Binder *b, const Select *select);
 /* Under grouping sets, marks each key in the value. */
 const Node *grouping_mark_keys(Binder *b, Select *select, const Node *value);
 

@@ -2,6 +2,7 @@
 #include "base/buf.h"
 #include "plan/bind/binder.h"
 #include "plan/infer.h"
+#include "plan/literals.h"
 
 void expr_bind_all(Binder *b, const Scope *scope, const AstExprVec *exprs, NodeVec *values) {
     vec_reserve(b->arena, values, values->len + exprs->len);
@@ -422,11 +423,23 @@ static const Node *bind_kind(Binder *b, const Scope *scope, const AstExpr *expr)
     return opaque_bind_expr(b, scope, expr);
 }
 
+/* A name that stands for a literal has that literal's default type. */
+static const Node *keep_literal_types(Binder *b, const AstExpr *expr, const Node *value) {
+    for (size_t i = 0; i < expr->args.len && i < value->count; i++) {
+        const AstExpr *arg = expr->args.items[i];
+        if (arg->kind == AST_OPERATOR && arg->op == AST_OP_NEGATE)
+            arg = arg->args.items[0];
+        if (arg->kind == AST_NAME)
+            value = literal_keep_type(b->plan, value, i);
+    }
+    return value;
+}
+
 const Node *expr_bind(Binder *b, const Scope *scope, const AstExpr *expr) {
     if (binder_exhausted(b, expr->at, NULL))
         return make_error(b, (Str){0});
     b->depth++;
-    const Node *value = bind_kind(b, scope, expr);
+    const Node *value = keep_literal_types(b, expr, bind_kind(b, scope, expr));
     b->depth--;
     if (value->depth > PLAN_MOST_DEPTH && binder_exhausted(b, expr->at, value))
         return make_error(b, (Str){0});

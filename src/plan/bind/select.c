@@ -182,6 +182,7 @@ Relation select_bind(Binder *b, const Scope *scope, const AstQuery *query, bool 
     Redraw redraw = {b->plan, rows, .first_node = plan_size(b->plan)};
     Relation result = {.columns = bind_outputs(b, select), .as = syntax->as};
     bool has_bare_column = select->bare_reads > 0;
+    ungrouped_check(b, select);
 
     stage->aliases = b->rules->in_order_key;
     stage->sets = stage->sets == SETS_NONE ? SETS_NONE : SETS_KNOWN;

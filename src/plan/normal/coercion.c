@@ -71,17 +71,71 @@ bool values_share_type(Norm *n, const NodeVec *values) {
     return count_types(n, values) <= 1;
 }
 
+static bool narrows_a_literal(Norm *n, const NodeVec *values) {
+    const Node *literal = NULL;
+    int64_t ignored;
+    for (size_t i = 0; i < values->len && !literal; i++)
+        if (literal_integer(unguarded(values->items[i]), &ignored))
+            literal = unguarded(values->items[i]);
+    for (size_t i = 0; literal && i < values->len; i++)
+        if (type_is(infer_type(n->plan, values->items[i]), TYPE_INTEGER) &&
+            literal_adapts_to(n->plan, literal, values->items[i]))
+            return true;
+    return false;
+}
+
 /* Grouping matters when a value is converted twice, as an integer that becomes the float 1.0 and
- * then the text '1.0'. That cannot happen if:
+ * then the text '1.0', or when a literal takes the type of only some of the others. So no literal
+ * may be among narrower integers, and either:
  *  (1) there are at most two types, or
  *  (2) all are exact numbers, which widen without loss. */
 bool values_regroup_safely(Norm *n, const NodeVec *values) {
+    if (narrows_a_literal(n, values))
+        return false;
     if (count_types(n, values) <= 2) /* (1) */
         return true;
     for (size_t i = 0; i < values->len; i++)
         if (values->items[i] != n->null && !expr_is_exact_number(n, values->items[i]))
             return false;
     return true; /* (2) */
+}
+
+static bool may_name_fields(Norm *n, const Node *value) {
+    TypeFamily family = infer_family(n->plan, value);
+    return node_is(unguarded(value), EXPR_CALL, CALL_ROW) || family == TYPE_STRUCT ||
+           family == TYPE_ARRAY || family == TYPE_MAP;
+}
+
+/* A struct takes its field names from the first value. Engines that convert value by value give
+ * another result in another order among three or more types, and outside DuckDB also among two,
+ * unless both are numbers. */
+bool values_order_matters(Norm *n, const NodeVec *values) {
+    if (values_share_type(n, values))
+        return false;
+    NodeVec typed = {0};
+    bool all_numbers = true;
+    for (size_t i = 0; i < values->len; i++) {
+        const Node *value = values->items[i];
+        if (may_name_fields(n, value))
+            return true;
+        if (infer_type(n->plan, value)) {
+            vec_push(n->arena, &typed, value);
+            all_numbers &= expr_is_number(n, value);
+        }
+    }
+    if (!all_numbers && !dialect_in(n->dialect, IN_DUCKDB))
+        return !values_share_type(n, &typed);
+    return !values_regroup_safely(n, &typed);
+}
+
+bool expr_has_loose_equality(Norm *n, const Node *expr) {
+    if (expr->holds & HOLDS_COLLATION)
+        return true;
+    TypeFamily family = infer_family(n->plan, expr);
+    const Type *type = infer_type(n->plan, expr);
+    if (family == TYPE_DECIMAL)
+        return dialect_in(n->dialect, IN_POSTGRES) && !type_equality_is_identity(n->dialect, type);
+    return family == TYPE_FLOAT || family == TYPE_INTERVAL || family == TYPE_DOCUMENT;
 }
 
 /* CAST(x AS T) => x, provided:

@@ -80,7 +80,8 @@ static const Node *adapt_literal(Norm *n, const Node *literal, const Node *other
     const Type *type = infer_type(n->plan, other);
     if (literal->head.op != LITERAL_STRING || !type)
         return literal;
-    bool reads_as_date = family == TYPE_DATE && is_iso_date(literal->head.name);
+    bool reads_as_date = family == TYPE_DATE && is_iso_date(literal->head.name) &&
+ !dialect_in(n->dialect, IN_TRINO);
     bool reads_as_timestamp =
         str_is(type->name, "timestamp") && dialect_in(n->dialect, STRINGS_ADAPT);
     if (!reads_as_date && !reads_as_timestamp)

@@ -76,7 +76,8 @@ static void drop_last_arms_like_else(Arms *arms) {
 static void turn_last_arm_positive(Norm *n, Arms *arms) {
     size_t last = arms->whens.len - 1;
     const Node *when = arms->whens.items[last];
-    if (node_kind(when) != EXPR_NOT || !expr_is_two_valued(when))
+    if (node_kind(when) != EXPR_NOT || !expr_is_two_valued(when) ||
+        values_order_matters(n, &arms->results))
         return;
     const Node *then = arms->results.items[last];
     arms->whens.items[last] = norm_as_predicate(n, when->args[0]);
@@ -94,7 +95,8 @@ static const Node *simplify_two_way(Norm *n, const Node *when, const Node *then,
         return simplify_is(n, NODE(n->plan, EXPR_IS, LITERAL_TRUE, when));
     if (then == n->no && otherwise == n->yes)
         return logic_negate(n, simplify_is(n, NODE(n->plan, EXPR_IS, LITERAL_TRUE, when)));
-    if (node_is(when, EXPR_IS, LITERAL_NULL) && when->args[0] == otherwise)
+    if (node_is(when, EXPR_IS, LITERAL_NULL) && when->args[0] == otherwise &&
+        !values_order_matters(n, &(NodeVec){(const Node *[]){then, otherwise}, 2}))
         return simplify_call(n, make_coalesce(n, (const Node *[]){otherwise, then}, 2));
     return NODE(n->plan, EXPR_CASE, 0, when, then, otherwise);
 }

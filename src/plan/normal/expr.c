@@ -64,12 +64,17 @@ const Node *simplify(Norm *n, const Node *node) {
     return rule ? rule(n, node) : node;
 }
 
+const Node *simplify_mapped(Norm *n, const Node *node, NodeMapper *map, void *context) {
+    const Node *mapped = node_map_args(n->plan, node, map, context);
+    return mapped == node ? node : simplify(n, literal_keep_types(n->plan, node, mapped));
+}
+
 static const Node *norm_argument(void *context, const Node *node) {
     return norm_expr(context, node);
 }
 
 const Node *norm_args(Norm *n, const Node *node) {
-    return node_map_args(n->plan, node, norm_argument, n);
+    return literal_keep_types(n->plan, node, node_map_args(n->plan, node, norm_argument, n));
 }
 
 const Node *norm_append_marks(Norm *n, const Node *normal, const Node *written, size_t first) {
@@ -84,8 +89,22 @@ static const Node *norm_draw(Norm *n, const Node *draw) {
     return NODE(n->plan, EXPR_DRAW, 0, value, sealed_block(seen), node_site(draw));
 }
 
+static void add_branch_order(Norm *n, const Node *rows, NodeVec *order) {
+    for (size_t i = 0; i < rows->count; i++) {
+        if (node_kind(rows->args[i]) == REL_UNION)
+            add_branch_order(n, rows->args[i], order);
+        else
+            vec_push(n->arena, order, rows_anchors(n, norm_rows(n, rows->args[i])));
+    }
+}
+
 static const Node *norm_sorted(Norm *n, const Node *sorted) {
     const Node *sort = sorted->args[0];
+    if (node_kind(sort) == REL_UNION) {
+        NodeVec order = {0};
+        add_branch_order(n, sort, &order);
+        return node_make(n->plan, sorted->head, order.items, order.len);
+    }
     Sealed *input = block_seal(n, norm_rows(n, sort), LOOKUPS_MOVE);
     const Node *order = settle_order(n, input, norm_expr(n, sort->args[ARG_ORDER]), NULL);
     return NODE(n->plan, EXPR_SORTED, 0, sealed_block(input), order);
@@ -97,7 +116,7 @@ const Node *norm_expr(Norm *n, const Node *expr) {
         [EXPR_AGGREGATE] = norm_aggregate, [EXPR_WINDOW] = norm_window,
         [EXPR_DRAW] = norm_draw,           [EXPR_SUBQUERY] = norm_subquery,
         [EXPR_IF_JOINED] = norm_if_joined, [EXPR_CHOICE] = norm_choice,
-        [EXPR_SORTED] = norm_sorted,
+        [EXPR_SORTED] = norm_sorted, [EXPR_GROUP_KEY] = norm_group_key,
     };
     const Node *result = nodemap_get(&n->exprs, expr);
     if (result)

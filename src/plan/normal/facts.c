@@ -199,8 +199,7 @@ static const Node *apply_once(Facts *facts, const Node *expr) {
         return expr;
     if (node_kind(expr) == EXPR_IF_JOINED && facts_have_any(facts, expr->args[ARG_SEEN]))
         return facts_apply(facts, expr->args[ARG_VALUE]);
-    const Node *mapped = node_map_args(facts->n->plan, expr, apply_to_argument, facts);
-    return mapped == expr ? expr : simplify(facts->n, mapped);
+    return simplify_mapped(facts->n, expr, apply_to_argument, facts);
 }
 
 const Node *facts_apply(Facts *facts, const Node *expr) {

@@ -88,10 +88,19 @@ const Node *sealed_needed_keys(Norm *n, Sealed *sealed, const Node *block, const
     return node_set(n->plan, &needed);
 }
 
+static bool has_loose_key(Norm *n, const Node *group) {
+    const Node *keys = group->args[ARG_KEYS];
+    for (size_t i = 0; i < keys->count; i++)
+        if (expr_has_loose_equality(n, keys->args[i]))
+            return true;
+    return false;
+}
+
 /* A grouping that only keeps one tuple of each group makes no difference to a reader that does not
- * count tuples. Its aggregates stay valid, as each points to the rows that it sums up. */
+ * count tuples, unless that reader could tell the members apart: 0.0 and -0.0 differ as text.
+ * Its aggregates stay valid, as each points to the rows that it sums up. */
 static const Node *input_ignoring_duplicates(Norm *n, const Node *input) {
-    if (node_is(input, REL_GROUP, GROUP_KEYS))
+    if (node_is(input, REL_GROUP, GROUP_KEYS) && !has_loose_key(n, input))
         return block_ignore_duplicates(n, input->args[ARG_INPUT]);
     if (node_kind(input) != REL_UNION)
         return NULL;
@@ -127,6 +136,7 @@ typedef struct {
     Sealed *input;      /* what the aggregates' arguments are settled over */
     const Node *summed; /* the grouping that the aggregates point to */
     const Node *block;  /* its rows */
+    bool keys_as_written;
 } NormalGroup;
 
 static const Node *group_by_keys(Norm *n, Sealed *input, const Node *block, const Node *keys) {
@@ -171,21 +181,46 @@ static NormalGroup norm_unkeyed(Norm *n, const Node *written, const Node *block,
     return group;
 }
 
+/* Under grouping sets, `a > 1` and `1 < a` are two keys, each NULL in the sets that lack it. */
+static bool would_merge_keys(Norm *n, const Node *sets) {
+    NodeMap written_as = {0};
+    for (size_t i = 0; i < sets->count; i++) {
+        for (size_t j = 0; j < sets->args[i]->count; j++) {
+            const Node *key = sets->args[i]->args[j];
+            const Node *other = nodemap_get(&written_as, norm_expr(n, key));
+            if (other && other != key)
+                return true;
+            nodemap_put(n->arena, &written_as, norm_expr(n, key), key);
+        }
+    }
+    return false;
+}
+
 static const NormalGroup *normal_group(Norm *n, const Node *written) {
     NormalGroup *group = (NormalGroup *)nodemap_get(&n->groupings, written);
     if (group)
         return group;
     const Node *block = norm_rows(n, written->args[ARG_INPUT]);
-    const Node *keys = norm_expr(n, written->args[ARG_KEYS]);
+    const Node *keys = written->args[ARG_KEYS];
+    bool keys_as_written = written->head.op == GROUP_SETS && would_merge_keys(n, keys);
+    keys = keys_as_written ? keys : norm_expr(n, keys);
     bool has_keys = written->head.op != GROUP_WHOLE && written->head.op != GROUP_SETS;
     group = NEW(n->arena, NormalGroup);
     *group = has_keys ? norm_keyed(n, block, keys) : norm_unkeyed(n, written, block, keys);
+    group->keys_as_written = keys_as_written;
     nodemap_put(n->arena, &n->groupings, written, group);
     return group;
 }
 
 const Node *norm_group(Norm *n, const Node *group) {
     return normal_group(n, group)->block;
+}
+
+const Node *norm_group_key(Norm *n, const Node *key) {
+    const NormalGroup *group = normal_group(n, key->args[ARG_SEEN]);
+    const Node *value = key->args[ARG_VALUE];
+    return NODE(n->plan, EXPR_GROUP_KEY, 0, group->keys_as_written ? value : norm_expr(n, value),
+                group->block);
 }
 
 const Node *norm_aggregate(Norm *n, const Node *aggregate) {
@@ -196,6 +231,8 @@ const Node *norm_aggregate(Norm *n, const Node *aggregate) {
         !str_starts_with(call->head.name, STR("grouping")))
         call = sealed_settle_args(group->input,
                                   simplify_aggregate_call(n, sealed_apply(group->input, call)));
+    else if (group->keys_as_written)
+        call = aggregate->args[ARG_VALUE];
     const Node *normal = NODE(n->plan, EXPR_AGGREGATE, 0, call, group->summed);
     return norm_append_marks(n, normal, aggregate, ARG_SEEN + 1);
 }

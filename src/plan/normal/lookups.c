@@ -11,8 +11,11 @@ typedef struct {
     Variables variables;
 } Side;
 
-/* Converting the key for the comparison could make two keys one: '1' and '01' both equal 1. */
+/* Converting the key for the comparison could make two keys one: '1' and '01' both equal 1.
+ * So could the other value's collation. */
 static bool compares_unconverted(Norm *n, const Node *key, const Node *other) {
+    if (other->holds & HOLDS_COLLATION)
+        return false;
     if (node_kind(key) == EXPR_COLUMN && node_kind(other) == EXPR_COLUMN &&
         str_eq(key->head.name, other->head.name) &&
         str_eq(key->args[0]->head.name, other->args[0]->head.name))

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "plan/infer.h"
+#include "plan/literals.h"
 #include "plan/normal/normal.h"
 #include "plan/variables.h"
 
@@ -25,6 +26,8 @@ struct Norm {
 /* expr.c */
 
 const Node *simplify(Norm *n, const Node *node);
+/* For a normal node: replaces its arguments by other normal ones, and simplifies it again. */
+const Node *simplify_mapped(Norm *n, const Node *node, NodeMapper *map, void *context);
 const Node *norm_remember(Norm *n, NodeMap *memory, const Node *key, const Node *result);
 /* Gives `normal` the arguments of `written` from `first` on, such as the marks of expand.h. */
 const Node *norm_append_marks(Norm *n, const Node *normal, const Node *written, size_t first);
@@ -52,6 +55,10 @@ bool expr_is_exact_number(Norm *n, const Node *expr);
 bool values_share_type(Norm *n, const NodeVec *values);
 /* Whether it makes no difference in which groups the values are brought to their common type. */
 bool values_regroup_safely(Norm *n, const NodeVec *values);
+/* Whether their common type is known to depend on which of them comes first. */
+bool values_order_matters(Norm *n, const NodeVec *values);
+/* Whether equal values are known not to be identical, as 0.0 and -0.0 are not. */
+bool expr_has_loose_equality(Norm *n, const Node *expr);
 const Node *simplify_cast(Norm *n, const Node *cast);
 
 /* boolean.c */
@@ -205,6 +212,7 @@ const Node *partitioning_split(Partitioning *p, const Node *block, NodeVec *whol
 /* The keys as a set, without those that the others determine. `block` is what was sealed. */
 const Node *sealed_needed_keys(Norm *n, Sealed *sealed, const Node *block, const Node *keys);
 const Node *norm_group(Norm *n, const Node *group);
+const Node *norm_group_key(Norm *n, const Node *key);
 const Node *norm_aggregate(Norm *n, const Node *aggregate);
 /* A block with the same distinct tuples, for a reader that does not count them. */
 const Node *block_ignore_duplicates(Norm *n, const Node *block);

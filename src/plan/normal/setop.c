@@ -91,20 +91,6 @@ static NodeVec arm_values(Norm *n, const NodeVec *arms) {
     return values;
 }
 
-/* Engines that convert branch by branch give another result in another order, but only among three
- * or more types. A struct takes its field names from the first branch. */
-static bool order_is_known_to_matter(Norm *n, const NodeVec *values) {
-    NodeVec typed = {0};
-    for (size_t i = 0; i < values->len; i++) {
-        const Node *value = values->items[i];
-        if (node_is(value, EXPR_CALL, CALL_ROW) || infer_family(n->plan, value) == TYPE_STRUCT)
-            return true;
-        if (infer_type(n->plan, value))
-            vec_push(n->arena, &typed, value);
-    }
-    return !values_regroup_safely(n, &typed);
-}
-
 /* Whether the value is a column of a set operation inside the branch. In a lateral branch it might
  * instead be one from outside. */
 static bool is_inner_choice(Norm *n, const Node *value, const Node *branch) {
@@ -138,7 +124,7 @@ const Node *norm_choice(Norm *n, const Node *choice) {
     const Node *distinct = node_set(n->plan, &values);
     if (distinct->count == 1 && literal_is_non_null(distinct->args[0]))
         return distinct->args[0];
-    NodeHead head = {.kind = EXPR_CHOICE, .unordered = !order_is_known_to_matter(n, &values)};
+    NodeHead head = {.kind = EXPR_CHOICE, .unordered = !values_order_matters(n, &values)};
     return node_make(n->plan, head, arms.items, arms.len);
 }
 
@@ -178,7 +164,7 @@ static const Node *restate_for_branch(void *context, const Node *expr) {
     if (node_kind(expr) == EXPR_CHOICE)
         result = value_in_branch(push, expr);
     else if (node_kind(expr) != NODE_ROW && !expr_is_sealed_off(expr))
-        result = simplify(push->n, node_map_args(push->n->plan, expr, restate_for_branch, push));
+        result = simplify_mapped(push->n, expr, restate_for_branch, push);
     push->failed |= !result;
     return result ? norm_remember(push->n, &push->done, expr, result) : expr;
 }

@@ -31,8 +31,7 @@ static bool is_default_frame(const Norm *n, const Node *window) {
         return true;
     if (!bound_is(frame->args[0], "unbounded preceding"))
         return false;
-    if (window->args[WINDOW_ARG_ORDER]->count == 0 &&
-        bound_is(frame->args[1], "unbounded following"))
+    if (window->args[WINDOW_ARG_ORDER]->count == 0 && frame_is_whole(frame))
         return true;
     /* Snowflake and Redshift give first_value and its kin the whole partition instead. */
     bool is_standard =

@@ -1,0 +1,21 @@
+/* literals.h - literals that take their type from the values beside them.
+ *
+ * In DuckDB `tiny + 1` is a TINYINT, and in several dialects `day = '2024-01-01'` compares dates.
+ * Only a literal that is written in that very place adapts. One that comes from a CTE's column or
+ * from `1 + 1` has its default type already, so inlining or folding it must spell that type out. */
+#pragma once
+
+#include "plan/node.h"
+
+/* A string, or an integer with or without a minus sign. */
+bool literal_can_adapt(const Node *value);
+/* Whether such a literal might take the type of `other`, which is not its own default. */
+bool literal_adapts_to(Plan *plan, const Node *literal, const Node *other);
+/* Whether such a literal might adapt as this argument of the node. */
+bool literal_adapts_in(Plan *plan, const Node *literal, const Node *node, size_t slot);
+/* The node, with this argument cast to its default type if it is a literal that might adapt. */
+const Node *literal_keep_type(Plan *plan, const Node *node, size_t slot);
+/* The same, for each argument that was no literal before a rewrite of the arguments. */
+const Node *literal_keep_types(Plan *plan, const Node *before, const Node *after);
+/* The literal, if the value is one that is cast to its default type. Else NULL. */
+const Node *literal_under_cast(Plan *plan, const Node *value);
