@@ -183,7 +183,7 @@ enum {
     HOLDS_REST = 1 << 3,
     HOLDS_OPAQUE = 1 << 4,
     HOLDS_GUESS = 1 << 5, /* EXPR_EITHER or EXPR_FIRST_OF */
-    HOLDS_SORT = 1 << 6, /* or a union, whose branches often arrive in order */
+    HOLDS_SORT = 1 << 6,  /* or a union, whose branches often arrive in order */
     HOLDS_SITE = 1 << 7,
     HOLDS_PARAMETER = 1 << 8,
     HOLDS_SUBQUERY = 1 << 9,

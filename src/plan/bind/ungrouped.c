@@ -1,7 +1,8 @@
 /* A column that a grouped select neither groups by nor aggregates.
  *
  * Engines differ in which spellings of a key they recognise, so only a column that no key mentions
- * at all is reported. */
+ * at all is reported. Nor is what a template writes for columns that it could not know: a star, or
+ * a list of positions that only removes duplicates. */
 #include "plan/bind/binder.h"
 #include "plan/variables.h"
 
@@ -48,9 +49,19 @@ static WalkStep stop_at_ungrouped(void *context, const Node *node) {
     return variables_mentioned(check->b->plan, &own, node) ? WALK_STOP : WALK_PAST;
 }
 
+static bool has_only_positions(const AstGroupVec *groups) {
+    size_t ordinal;
+    for (size_t i = 0; i < groups->len; i++)
+        if (groups->items[i].kind != AST_GROUP_EXPR ||
+            !item_is_ordinal(groups->items[i].expr, &ordinal))
+            return false;
+    return true;
+}
+
 void ungrouped_check(Binder *b, const Select *select) {
     const AstSelect *syntax = select->syntax;
-    if (!select->group || syntax->group_all || !(syntax->group.len || select->aggregates))
+    if (!select->group || syntax->group_all ||
+        (!select->aggregates && has_only_positions(&syntax->group)))
         return;
     const Node *keys = select->group->args[ARG_KEYS];
     if (keys->holds & (HOLDS_ERROR | HOLDS_GUESS | HOLDS_REST))
@@ -60,7 +71,8 @@ void ungrouped_check(Binder *b, const Select *select) {
     node_walk(b->plan, keys, &check.allowed, note_key, &check);
     for (size_t i = 0; i < select->outputs.len; i++) {
         const Item *item = select->outputs.items[i];
-        if (node_walk(b->plan, item->column.value, &check.allowed, stop_at_ungrouped, &check))
+        if (!item->syntax ||
+            node_walk(b->plan, item->column.value, &check.allowed, stop_at_ungrouped, &check))
             continue;
         binder_problem(b, syntax->items.items[item->position].expr->at,
                        "'%.*s' reads a column that is neither in GROUP BY nor in an aggregate",

@@ -20,6 +20,12 @@ const Node *block_of(Norm *n, const Node *input) {
     return block_make(n, &(NodeVec){&input, 1}, &(NodeVec){0});
 }
 
+bool block_is_single_row(const Node *block) {
+    const Node *inputs = block_inputs(block);
+    return inputs->count == 1 && node_kind(inputs->args[0]) == REL_ONE &&
+           block_conjuncts(block)->count == 0;
+}
+
 typedef struct {
     NodeVec inputs, conjuncts;
 } Parts;

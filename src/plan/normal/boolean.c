@@ -113,6 +113,7 @@ const Node *logic_combine(Norm *n, NodeKind kind, const NodeVec *operands) {
     }
 
     const Node *set = absorb(n, node_set(n->plan, &flat), kind == EXPR_AND ? EXPR_OR : EXPR_AND);
+    set = bounds_merge(n, kind, set);
     if (set->count == 0)
         return neutral;
     if (set->count == 1)
@@ -160,6 +161,8 @@ const Node *simplify_is(Norm *n, const Node *is) {
         return is;
     }
     const Node *wanted = is->head.op == LITERAL_TRUE ? operand : logic_negate(n, operand);
+    if (expr_is_two_valued(wanted))
+        return wanted;
     const Node *predicate = norm_as_predicate(n, wanted);
     if (predicate == n->yes || predicate == n->no || expr_is_two_valued(predicate))
         return predicate;
@@ -172,12 +175,11 @@ static const Node *predicate_once(Norm *n, const Node *expr) {
         return n->no;
     if (node_is(expr, EXPR_IS, LITERAL_TRUE))
         return expr->args[0];
-    if (node_is(expr, EXPR_SUBQUERY, SUBQUERY_IN))
+    if (node_is(expr, EXPR_SUBQUERY, SUBQUERY_IN) || node_is(expr, EXPR_SUBQUERY, SUBQUERY_ANY))
         return subquery_in_as_exists(n, expr);
-    if (kind == EXPR_COMPARE) {
-        const Node *not_null = compare_with_itself(n, expr);
-        return not_null ? not_null : expr;
-    }
+    const Node *restated = predicate_restate(n, expr);
+    if (restated)
+        return norm_as_predicate(n, restated);
     if (kind != EXPR_AND && kind != EXPR_OR)
         return expr;
 

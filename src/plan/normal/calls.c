@@ -11,19 +11,27 @@ static const Node *use_synonym(Norm *n, const Node *call) {
     /* A prefix such as `safe.` leaves the name longer than its entry's. */
     if (!function || !function->same_as || !str_is(call->head.name, function->name))
         return call;
-    Str name = str_from(function->same_as);
-    bool is_operator =
-        !ascii_is_letter(name.ptr[0]) || str_is(name, "like") || str_is(name, "ilike");
-    CallSyntax syntax = is_operator && call->count == 2 ? CALL_INFIX : CALL_FUNCTION;
-    return node_call(n->plan, syntax, name, call->args, call->count);
+    return call_named(n, str_from(function->same_as), call->args, call->count);
 }
 
-/* Only for numbers: elsewhere + may join strings, and an unknown type may be anything. Regrouping
- * is never done, since floats round and integers overflow at each step. */
+static bool shifts_time(Norm *n, const Node *time, const Node *shift) {
+    TypeFamily family = infer_family(n->plan, time);
+    TypeFamily by = infer_family(n->plan, shift);
+    return dialect_in(n->dialect, IN_DUCKDB | IN_POSTGRES) &&
+           (family == TYPE_DATE || family == TYPE_TIMESTAMP) &&
+           (by == TYPE_INTERVAL || by == TYPE_INTEGER);
+}
+
+/* Only for numbers and times: elsewhere + may join strings, and an unknown type may be anything.
+ * Regrouping is never done, since floats round and integers overflow at each step. */
 static bool commutes(Norm *n, const Node *call) {
-    return call->head.op == CALL_INFIX && call->count == 2 &&
-           (call_is(call, "+") || call_is(call, "*")) && expr_is_number(n, call->args[0]) &&
-           expr_is_number(n, call->args[1]);
+    if (call->head.op != CALL_INFIX || call->count != 2 ||
+        !(call_is(call, "+") || call_is(call, "*")))
+        return false;
+    const Node *a = call->args[0];
+    const Node *b = call->args[1];
+    return (expr_is_number(n, a) && expr_is_number(n, b)) || shifts_time(n, a, b) ||
+           shifts_time(n, b, a);
 }
 
 static bool is_symmetric(Norm *n, const Node *call) {
@@ -32,14 +40,62 @@ static bool is_symmetric(Norm *n, const Node *call) {
     NodeVec args = {0};
     nodevec_add_args(n->plan, &args, call);
     for (size_t i = 0; i < args.len; i++)
-        if (!expr_is_exact_number(n, args.items[i]))
+        if (!expr_is_exact_number(n, args.items[i]) &&
+            !type_equality_is_identity(n->dialect, infer_type(n->plan, args.items[i])))
             return false;
-    return values_regroup_safely(n, &args);
+    return values_regroup_safely(n, &args) && !values_order_matters(n, &args);
+}
+
+static bool is_text(Norm *n, const Node *value) {
+    return node_is(value, EXPR_LITERAL, LITERAL_STRING) ||
+           infer_family(n->plan, value) == TYPE_TEXT;
+}
+
+static const Node *concatenate(Norm *n, const Node *left, const Node *right) {
+    return simplify_call(n, call_named(n, STR("||"), (const Node *[]){left, right}, 2));
+}
+
+/* a || (b || c) => a || b || c, and a || 'x' || 'y' => a || 'xy', if all are text. Only a short
+ * right side is taken apart, since `s || s` in each of many CTEs doubles it. */
+static const Node *regroup_text(Norm *n, const Node *call) {
+    enum { DEEPEST = 8 };
+    if (!call_is(call, "||") || call->count != 2 || !is_text(n, call))
+        return NULL;
+    const Node *left = call->args[0];
+    const Node *right = call->args[1];
+    if (call_is(right, "||") && right->depth <= DEEPEST)
+        return concatenate(n, concatenate(n, left, right->args[0]), right->args[1]);
+    if (!call_is(left, "||"))
+        return NULL;
+    const Node *joined = fold_call(n, node_with_arg(n->plan, call, 0, left->args[left->count - 1]));
+    return joined ? concatenate(n, left->args[0], joined) : NULL;
+}
+
+/* +x => x and -(-x) => x, for a number that is no literal. */
+static const Node *drop_signs(Norm *n, const Node *call) {
+    if (call->head.op != CALL_PREFIX || !expr_is_number(n, call->args[0]))
+        return NULL;
+    const Node *value = call->args[0];
+    if (call_is(call, "-") && node_is(value, EXPR_CALL, CALL_PREFIX) && call_is(value, "-"))
+        value = value->args[0];
+    else if (!call_is(call, "+"))
+        return NULL;
+    return type_same(infer_type(n->plan, call), infer_type(n->plan, value)) &&
+                   node_kind(value) != EXPR_LITERAL
+               ? value
+               : NULL;
 }
 
 const Node *simplify_call(Norm *n, const Node *call) {
     call = use_synonym(n, call);
-    const Node *simpler = fold_call(n, call);
+    const Node *simpler = spelling_replace(n, call);
+    if (simpler)
+        return simplify(n, simpler);
+    simpler = fold_call(n, call);
+    if (!simpler)
+        simpler = regroup_text(n, call);
+    if (!simpler)
+        simpler = drop_signs(n, call);
     if (!simpler)
         simpler = simplify_conditional_call(n, call);
     if (simpler)
@@ -73,6 +129,8 @@ static bool read_plain_aggregate(Norm *n, const Node *call, PlainAggregate *aggr
         else
             return false;
     }
+    if (!aggregate->argument && call_is(call, "count") && dialect_in(n->dialect, IN_DUCKDB))
+        aggregate->argument = n->yes;
     return aggregate->argument != NULL;
 }
 
@@ -92,6 +150,19 @@ static void case_to_filter(Norm *n, PlainAggregate *aggregate) {
     if (node_kind(arg) == EXPR_CASE && arg->count == 3 && arg->args[2] == n->null) {
         add_filter(n, aggregate, arg->args[0]);
         aggregate->argument = arg->args[1];
+    }
+}
+
+/* f(x) FILTER (WHERE x IS NOT NULL) => f(x), if f ignores NULLs. So too for count(*). */
+static void drop_null_filter(Norm *n, PlainAggregate *aggregate) {
+    const Node *filter = aggregate->filter;
+    if (node_kind(filter) != EXPR_NOT || !node_is(filter->args[0], EXPR_IS, LITERAL_NULL))
+        return;
+    const Node *value = filter->args[0]->args[0];
+    bool counts_rows = node_kind(aggregate->argument) == EXPR_MODIFIER;
+    if ((counts_rows || aggregate->argument == value) && expr_is_plain(n, value)) {
+        aggregate->argument = value;
+        aggregate->filter = n->yes;
     }
 }
 
@@ -119,6 +190,8 @@ const Node *simplify_aggregate_call(Norm *n, const Node *call) {
     if (str_is(aggregate.name, "count") && !aggregate.distinct &&
         literal_is_non_null(aggregate.argument))
         aggregate.argument = bare_modifier(n, MODIFIER_STAR);
+    if (function_has(function, FN_SKIPS_NULLS))
+        drop_null_filter(n, &aggregate);
 
     const Node *args[3] = {aggregate.argument};
     size_t count = 1;

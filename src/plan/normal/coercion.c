@@ -34,6 +34,17 @@ bool expr_is_number(Norm *n, const Node *expr) {
            node_is(expr, EXPR_LITERAL, LITERAL_NUMBER);
 }
 
+bool expr_is_double(Norm *n, const Node *expr) {
+    enum { DOUBLE_BITS = 64 };
+    const Type *type = infer_type(n->plan, expr);
+    return type_is(type, TYPE_FLOAT) && type->precision == DOUBLE_BITS;
+}
+
+bool expr_is_plain(Norm *n, const Node *expr) {
+    TypeFamily family = infer_family(n->plan, expr);
+    return literal_is_non_null(expr) || (family >= TYPE_BOOLEAN && family <= TYPE_TIMESTAMP);
+}
+
 static bool is_adaptable_literal(const Node *expr) {
     int64_t ignored;
     return node_is(expr, EXPR_LITERAL, LITERAL_STRING) || literal_integer(expr, &ignored);
@@ -138,13 +149,19 @@ bool expr_has_loose_equality(Norm *n, const Node *expr) {
     return family == TYPE_FLOAT || family == TYPE_INTERVAL || family == TYPE_DOCUMENT;
 }
 
+const Node *cast_make(Norm *n, const Node *value, const Type *type) {
+    NodeHead cast = {.kind = EXPR_CAST, .op = CAST_PLAIN, .name = type->name, .type = type};
+    return node_make(n->plan, cast, &value, 1);
+}
+
 /* CAST(x AS T) => x, provided:
  *  (1) x already has exactly the type T.
- *  (2) x is no literal, which would take its type from its context once the cast is gone.
+ *  (2) x is no number or string, which would take its type from its context once the cast is gone.
  * And T 'text' => CAST('text' AS T), except where the literal's own digits decide its precision. */
 const Node *simplify_cast(Norm *n, const Node *cast) {
     const Node *value = cast->args[ARG_VALUE];
-    if (node_kind(value) != EXPR_LITERAL &&                     /* (2) */
+    bool is_truth = value == n->yes || value == n->no;
+    if ((node_kind(value) != EXPR_LITERAL || is_truth) &&       /* (2) */
         type_same(infer_type(n->plan, value), cast->head.type)) /* (1) */
         return value;
 

@@ -10,16 +10,12 @@ enum {
     STRINGS_ADAPT = IN_DUCKDB | IN_POSTGRES,
 };
 
-static bool is_plain_family(TypeFamily family) {
-    return family >= TYPE_BOOLEAN && family <= TYPE_TIMESTAMP;
-}
-
 static bool cannot_be_nan(Norm *n, const Node *value) {
-    TypeFamily family = infer_family(n->plan, value);
-    return node_kind(value) == EXPR_LITERAL || (is_plain_family(family) && family != TYPE_FLOAT);
+    return node_kind(value) == EXPR_LITERAL ||
+           (expr_is_plain(n, value) && infer_family(n->plan, value) != TYPE_FLOAT);
 }
 
-static bool is_totally_ordered(Norm *n, const Node *left, const Node *right) {
+bool values_are_ordered(Norm *n, const Node *left, const Node *right) {
     return dialect_in(n->dialect, NAN_IS_ORDERED) ||
            (cannot_be_nan(n, left) && cannot_be_nan(n, right));
 }
@@ -32,6 +28,8 @@ static const Node *fold_comparison(Norm *n, Comparison op, const Node *left, con
     int64_t a = 0;
     int64_t b = 0;
     bool same_literal = left == right && literal_is_non_null(left);
+    if ((op == COMPARE_EQ || op == COMPARE_NE) && literals_surely_differ(left, right))
+        return op == COMPARE_NE ? n->yes : n->no;
     if (!same_literal && !(literal_integer(left, &a) && literal_integer(right, &b)))
         return NULL;
     bool holds = a == b;
@@ -46,9 +44,10 @@ static const Node *fold_comparison(Norm *n, Comparison op, const Node *left, con
 
 /* 1.50 => 1.5 and 10.0 => 10, for a literal that is only compared. */
 static const Node *trim_zeros(Norm *n, const Node *number) {
+    enum { LONGEST = 16 }; /* a longer one may round on its way to a double */
     Str digits = number->head.name;
     size_t point = str_find_char(digits, '.');
-    if (point == STR_NOT_FOUND || point == 0)
+    if (point == STR_NOT_FOUND || point == 0 || digits.len > LONGEST)
         return number;
     for (size_t i = 0; i < digits.len; i++)
         if (i != point && !ascii_is_digit(digits.ptr[i]))
@@ -70,24 +69,26 @@ static bool is_iso_date(Str text) {
 
 /* Spells a literal as the comparison with `other` reads it. */
 static const Node *adapt_literal(Norm *n, const Node *literal, const Node *other) {
+    const Node *bare = literal_under_cast(n->plan, literal);
+    if (bare && node_kind(other) != EXPR_LITERAL && !literal_adapts_to(n->plan, bare, other))
+        literal = bare;
     if (node_kind(literal) != EXPR_LITERAL || node_kind(other) == EXPR_LITERAL)
         return literal;
     TypeFamily family = infer_family(n->plan, other);
     if (literal->head.op == LITERAL_NUMBER && dialect_in(n->dialect, DECIMAL_LITERALS) &&
-        (family == TYPE_INTEGER || family == TYPE_DECIMAL))
+        (family == TYPE_INTEGER || family == TYPE_DECIMAL || expr_is_double(n, other)))
         return trim_zeros(n, literal);
 
     const Type *type = infer_type(n->plan, other);
     if (literal->head.op != LITERAL_STRING || !type)
         return literal;
-    bool reads_as_date = family == TYPE_DATE && is_iso_date(literal->head.name) &&
- !dialect_in(n->dialect, IN_TRINO);
+    bool reads_as_date =
+        family == TYPE_DATE && is_iso_date(literal->head.name) && !dialect_in(n->dialect, IN_TRINO);
     bool reads_as_timestamp =
         str_is(type->name, "timestamp") && dialect_in(n->dialect, STRINGS_ADAPT);
     if (!reads_as_date && !reads_as_timestamp)
         return literal;
-    NodeHead cast = {.kind = EXPR_CAST, .op = CAST_PLAIN, .name = type->name, .type = type};
-    return node_make(n->plan, cast, &literal, 1);
+    return cast_make(n, literal, type);
 }
 
 /* x < 3 => x <= 2, if x is an integer. */
@@ -110,7 +111,7 @@ static bool counts_from_one(const Node *value) {
 /* p = TRUE => p, and p = FALSE => NOT p, if p is boolean. */
 static const Node *compare_with_truth(Norm *n, Comparison op, const Node *value,
                                       const Node *truth) {
-    if ((truth != n->yes && truth != n->no) || !expr_is_boolean(n, value))
+    if ((truth != n->yes && truth != n->no) || !operand_is_boolean(n, value))
         return NULL;
     if (op == COMPARE_NOT_DISTINCT)
         return simplify_is(n, NODE(n->plan, EXPR_IS, truth->head.op, value));
@@ -167,7 +168,7 @@ const Node *compare_negate(Norm *n, const Node *compare) {
         return NULL;
     if (op == COMPARE_EQ || op == COMPARE_NE)
         return compare_values(n, op == COMPARE_EQ ? COMPARE_NE : COMPARE_EQ, left, right);
-    if (!is_totally_ordered(n, left, right))
+    if (!values_are_ordered(n, left, right))
         return NULL;
     return compare_values(n, op == COMPARE_LT ? COMPARE_GE : COMPARE_GT, left, right);
 }
@@ -179,9 +180,9 @@ const Node *compare_with_itself(Norm *n, const Node *compare) {
     const Node *value = compare->args[0];
     if (compare->head.op != COMPARE_EQ || compare->count != 2 || compare->args[1] != value)
         return NULL;
-    if (!is_plain_family(infer_family(n->plan, value))) /* (1) */
+    if (!expr_is_plain(n, value)) /* (1) */
         return NULL;
-    if (!is_totally_ordered(n, value, value)) /* (2) */
+    if (!values_are_ordered(n, value, value)) /* (2) */
         return NULL;
     return logic_negate(n, simplify_is(n, NODE(n->plan, EXPR_IS, LITERAL_NULL, value)));
 }
@@ -190,7 +191,7 @@ const Node *compare_with_itself(Norm *n, const Node *compare) {
 const Node *conjunct_pins(Norm *n, const Node *conjunct, const Node **literal) {
     *literal = NULL;
     if (node_is(conjunct, EXPR_IS, LITERAL_NULL))
-        return is_plain_family(infer_family(n->plan, conjunct->args[0])) ? conjunct->args[0] : NULL;
+        return expr_is_plain(n, conjunct->args[0]) ? conjunct->args[0] : NULL;
     if (!node_is(conjunct, EXPR_COMPARE, COMPARE_EQ) || conjunct->count != 2)
         return NULL;
     size_t at = node_kind(conjunct->args[1]) == EXPR_LITERAL;
@@ -205,19 +206,23 @@ const Node *conjunct_pins(Norm *n, const Node *conjunct, const Node **literal) {
 }
 
 /* IN and BETWEEN may bring all their operands to one type, where separate comparisons convert pair
- * by pair. The two agree if the items share a type, or if every operand is an exact number. */
+ * by pair. The two agree if the items share a type, if every operand is an exact number, or if
+ * numbers are compared with a double, which each of them then becomes. */
 static bool compares_pairwise(Norm *n, const Node *node) {
     NodeVec items = {0};
     bool all_exact = true;
+    bool all_numbers = true;
     for (size_t i = 0; i < node->count; i++) {
         const Node *arg = node->args[i];
         if (is_tuple(arg))
             return false;
         all_exact &= arg == n->null || expr_is_exact_number(n, arg);
+        all_numbers &= expr_is_number(n, arg);
         if (i > 0)
             vec_push(n->arena, &items, arg);
     }
-    return all_exact || values_share_type(n, &items);
+    return all_exact || (all_numbers && expr_is_double(n, node->args[0])) ||
+           values_share_type(n, &items);
 }
 
 const Node *simplify_in(Norm *n, const Node *in) {
@@ -239,7 +244,8 @@ const Node *simplify_in(Norm *n, const Node *in) {
 }
 
 const Node *simplify_between(Norm *n, const Node *between) {
-    bool converts_pair_by_pair = dialect_in(n->dialect, IN_POSTGRES | IN_REDSHIFT | IN_DATABRICKS);
+    bool converts_pair_by_pair =
+        dialect_in(n->dialect, IN_POSTGRES | IN_REDSHIFT | IN_DATABRICKS | IN_SNOWFLAKE);
     if (!converts_pair_by_pair && !compares_pairwise(n, between))
         return between;
     const Node *bounds[] = {compare_values(n, COMPARE_GE, between->args[0], between->args[1]),

@@ -4,7 +4,7 @@
  * dropped or regrouped where that cannot change the type. */
 #include "plan/normal/rules.h"
 
-enum { MOST_MERGED_ARGUMENTS = 512 };
+enum { MOST_MERGED_ARGUMENTS = 512, MOST_NESTED_ARGUMENTS = 9, MOST_TESTED_LITERALS = 128 };
 
 typedef struct {
     NodeVec whens;
@@ -20,19 +20,141 @@ static void add_arms(Norm *n, const Node *node, Arms *arms) {
     vec_push(n->arena, &arms->results, node->args[node->count - 1]);
 }
 
-/* ELSE CASE WHEN ... END => WHEN ... */
+static const Node *both_or_either(Norm *n, NodeKind kind, const Node *a, const Node *b) {
+    return norm_as_predicate(n, logic_combine(n, kind, &(NodeVec){(const Node *[]){a, b}, 2}));
+}
+
+/* WHEN p THEN CASE WHEN q THEN a ELSE b END => WHEN p AND q THEN a WHEN p THEN b */
+static void add_arms_under(Norm *n, const Node *when, const Node *inner, Arms *arms) {
+    Arms own = {0};
+    add_arms(n, inner, &own);
+    vec_push(n->arena, &own.whens, n->yes);
+    for (size_t i = 0; i < own.whens.len; i++) {
+        const Node *both = both_or_either(n, EXPR_AND, when, own.whens.items[i]);
+        vec_push(n->arena, &arms->whens, both);
+        vec_push(n->arena, &arms->results, own.results.items[i]);
+    }
+}
+
+/* Takes in each CASE that is a result. ELSE CASE WHEN ... END => WHEN ... */
 static Arms read_arms(Norm *n, const Node *node) {
     Arms arms = {0};
     add_arms(n, node, &arms);
-    const Node *otherwise = vec_last(&arms.results);
-    if (node_kind(otherwise) != EXPR_CASE || otherwise->count > MOST_MERGED_ARGUMENTS)
-        return arms;
-
     Arms merged = {0};
-    add_arms(n, node, &merged);
-    merged.results.len--;
-    add_arms(n, otherwise, &merged);
-    return values_regroup_safely(n, &merged.results) ? merged : arms;
+    for (size_t i = 0; i < arms.results.len; i++) {
+        const Node *result = arms.results.items[i];
+        bool is_else = i == arms.whens.len;
+        size_t most = is_else ? MOST_MERGED_ARGUMENTS : MOST_NESTED_ARGUMENTS;
+        if (node_kind(result) != EXPR_CASE || result->count > most) {
+            vec_push(n->arena, &merged.results, result);
+            if (!is_else)
+                vec_push(n->arena, &merged.whens, arms.whens.items[i]);
+        } else if (is_else) {
+            add_arms(n, result, &merged);
+        } else {
+            add_arms_under(n, arms.whens.items[i], result, &merged);
+        }
+    }
+    return merged.whens.len > arms.whens.len && values_regroup_safely(n, &merged.results) &&
+                   !values_order_matters(n, &merged.results)
+               ? merged
+               : arms;
+}
+
+/* Adds the literals of `x = 1 OR x = 2`, and sets `*value` to x unless it is set. False if the
+ * condition is of another form, or converts x. */
+static bool add_tested_literals(Norm *n, const Node *when, const Node **value, NodeVec *literals) {
+    if (node_kind(when) == EXPR_OR) {
+        for (size_t i = 0; i < when->count; i++)
+            if (!add_tested_literals(n, when->args[i], value, literals))
+                return false;
+        return true;
+    }
+    const Node *literal;
+    const Node *pinned = conjunct_pins(n, when, &literal);
+    if (!pinned || !literal || (*value && *value != pinned) ||
+        literals->len == MOST_TESTED_LITERALS)
+        return false;
+    *value = pinned;
+    vec_push(n->arena, literals, literal);
+    return true;
+}
+
+typedef struct {
+    const Node *when, *result;
+    Str least; /* of its literals */
+} Arm;
+
+static int compare_arms(const void *left, const void *right) {
+    return str_compare(((const Arm *)left)->least, ((const Arm *)right)->least);
+}
+
+/* Arms that test one value for different literals exclude each other, so their order is free. Those
+ * with the same result become one. */
+static void sort_exclusive_arms(Norm *n, Arms *arms) {
+    const Node *value = NULL;
+    NodeVec literals = {0};
+    VEC(Arm) sorted = {0};
+    for (size_t i = 0; i < arms->whens.len; i++) {
+        size_t first = literals.len;
+        if (!add_tested_literals(n, arms->whens.items[i], &value, &literals))
+            return;
+        size_t at = 0;
+        while (at < sorted.len && sorted.items[at].result != arms->results.items[i])
+            at++;
+        if (at == sorted.len)
+            vec_push(n->arena, &sorted,
+                     (Arm){n->no, arms->results.items[i], literals.items[first]->head.name});
+        Arm *arm = &sorted.items[at];
+        arm->when = both_or_either(n, EXPR_OR, arm->when, arms->whens.items[i]);
+        for (size_t j = first; j < literals.len; j++) {
+            for (size_t k = 0; k < first; k++)
+                if (!literals_surely_differ(literals.items[j], literals.items[k]))
+                    return;
+            if (str_compare(literals.items[j]->head.name, arm->least) < 0)
+                arm->least = literals.items[j]->head.name;
+        }
+    }
+    if (values_order_matters(n, &arms->results) || !values_regroup_safely(n, &arms->results))
+        return;
+    vec_sort(&sorted, compare_arms);
+    arms->results.items[sorted.len] = vec_last(&arms->results);
+    arms->results.len = sorted.len + 1;
+    arms->whens.len = sorted.len;
+    for (size_t i = 0; i < sorted.len; i++) {
+        arms->whens.items[i] = sorted.items[i].when;
+        arms->results.items[i] = sorted.items[i].result;
+    }
+}
+
+/* WHEN p THEN x WHEN q THEN x => WHEN p OR q THEN x */
+static Arms merge_neighbours(Norm *n, const Arms *arms) {
+    Arms merged = {0};
+    for (size_t i = 0; i < arms->whens.len;) {
+        size_t end = i + 1;
+        while (end < arms->whens.len && arms->results.items[end] == arms->results.items[i])
+            end++;
+        const Node *when = arms->whens.items[i];
+        if (end > i + 1)
+            when = norm_as_predicate(
+                n, logic_combine(n, EXPR_OR, &(NodeVec){arms->whens.items + i, end - i}));
+        vec_push(n->arena, &merged.whens, when);
+        vec_push(n->arena, &merged.results, arms->results.items[i]);
+        i = end;
+    }
+    vec_push(n->arena, &merged.results, vec_last(&arms->results));
+    return merged;
+}
+
+/* Whether each arm is WHEN x IS NOT NULL THEN x. */
+static bool spells_coalesce(Norm *n, const Arms *arms) {
+    for (size_t i = 0; i < arms->whens.len; i++) {
+        const Node *when = arms->whens.items[i];
+        if (node_kind(when) != EXPR_NOT || !node_is(when->args[0], EXPR_IS, LITERAL_NULL) ||
+            when->args[0]->args[0] != arms->results.items[i])
+            return false;
+    }
+    return !values_order_matters(n, &arms->results);
 }
 
 static bool has_value(const Norm *n, const NodeVec *results) {
@@ -71,16 +193,15 @@ static void drop_last_arms_like_else(Arms *arms) {
     }
 }
 
-/* WHEN NOT p THEN a ELSE b => WHEN p THEN b ELSE a, only if p is never NULL: a NULL condition takes
- * the ELSE either way. */
+/* WHEN p IS NOT TRUE THEN a ELSE b => WHEN p THEN b ELSE a. Not so for NOT p: a NULL condition
+ * takes the ELSE either way. */
 static void turn_last_arm_positive(Norm *n, Arms *arms) {
     size_t last = arms->whens.len - 1;
-    const Node *when = arms->whens.items[last];
-    if (node_kind(when) != EXPR_NOT || !expr_is_two_valued(when) ||
-        values_order_matters(n, &arms->results))
+    const Node *positive = predicate_complement(n, arms->whens.items[last]);
+    if (!positive || values_order_matters(n, &arms->results))
         return;
     const Node *then = arms->results.items[last];
-    arms->whens.items[last] = norm_as_predicate(n, when->args[0]);
+    arms->whens.items[last] = positive;
     arms->results.items[last] = arms->results.items[last + 1];
     arms->results.items[last + 1] = then;
 }
@@ -91,6 +212,12 @@ static const Node *make_coalesce(Norm *n, const Node *const *args, size_t count)
 
 static const Node *simplify_two_way(Norm *n, const Node *when, const Node *then,
                                     const Node *otherwise) {
+    if (then == otherwise && node_kind(then) != EXPR_LITERAL)
+        return then;
+    if (then == n->null && node_is(when, EXPR_IS, LITERAL_NULL) &&
+        expr_is_plain(n, when->args[0]) && node_kind(otherwise) != EXPR_LITERAL &&
+        supposing_is_null(&(Supposing){n, .null_value = when->args[0]}, otherwise))
+        return otherwise;
     if (then == n->yes && otherwise == n->no)
         return simplify_is(n, NODE(n->plan, EXPR_IS, LITERAL_TRUE, when));
     if (then == n->no && otherwise == n->yes)
@@ -106,7 +233,11 @@ const Node *simplify_case(Norm *n, const Node *node) {
     Arms arms = drop_dead_arms(n, &written);
     if (arms.whens.len == 0)
         return arms.results.items[0];
+    sort_exclusive_arms(n, &arms);
+    arms = merge_neighbours(n, &arms);
     drop_last_arms_like_else(&arms);
+    if (spells_coalesce(n, &arms))
+        return simplify_call(n, make_coalesce(n, arms.results.items, arms.results.len));
     turn_last_arm_positive(n, &arms);
     if (arms.whens.len == 1)
         return simplify_two_way(n, arms.whens.items[0], arms.results.items[0],
@@ -166,6 +297,14 @@ static const Node *simplify_coalesce(Norm *n, const Node *call) {
         if (arg != n->null && !next_says_same && nodemap_add(n->arena, &seen, arg))
             vec_push(n->arena, &args, arg);
     }
+    /* What follows a literal is never reached, but has a say in the type. */
+    for (size_t i = 1; i + 1 < args.len; i++) {
+        if (!literal_is_non_null(args.items[i]))
+            continue;
+        const Node *reached = make_coalesce(n, args.items, i + 1);
+        if (type_same(infer_type(n->plan, reached), infer_type(n->plan, call)))
+            args.len = i + 1;
+    }
 
     if (args.len == 0 || (args.len == 1 && node_kind(args.items[0]) == EXPR_LITERAL))
         return call;
@@ -173,6 +312,9 @@ static const Node *simplify_coalesce(Norm *n, const Node *call) {
         return args.items[0];
     if (args.len == 2 && args.items[1] == n->no && expr_is_boolean(n, args.items[0]))
         return simplify_is(n, NODE(n->plan, EXPR_IS, LITERAL_TRUE, args.items[0]));
+    if (args.len == 2 && args.items[1] == n->yes && expr_is_boolean(n, args.items[0]))
+        return logic_negate(n,
+                            simplify_is(n, NODE(n->plan, EXPR_IS, LITERAL_FALSE, args.items[0])));
     return make_coalesce(n, args.items, args.len);
 }
 

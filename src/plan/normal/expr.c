@@ -29,6 +29,8 @@ static const Node *simplify_literal(Norm *n, const Node *literal) {
         return n->null;
     if (literal->head.op == LITERAL_TRUE)
         return n->yes;
+    if (literal->head.op == LITERAL_NUMBER)
+        return literal_respell_number(n, literal);
     return literal->head.op == LITERAL_FALSE ? n->no : literal;
 }
 
@@ -116,7 +118,7 @@ const Node *norm_expr(Norm *n, const Node *expr) {
         [EXPR_AGGREGATE] = norm_aggregate, [EXPR_WINDOW] = norm_window,
         [EXPR_DRAW] = norm_draw,           [EXPR_SUBQUERY] = norm_subquery,
         [EXPR_IF_JOINED] = norm_if_joined, [EXPR_CHOICE] = norm_choice,
-        [EXPR_SORTED] = norm_sorted, [EXPR_GROUP_KEY] = norm_group_key,
+        [EXPR_SORTED] = norm_sorted,       [EXPR_GROUP_KEY] = norm_group_key,
     };
     const Node *result = nodemap_get(&n->exprs, expr);
     if (result)
@@ -140,7 +142,10 @@ Shape norm_shape(Norm *n, const Shape *shape) {
     Shape normal = {sealed_block(sealed)};
     for (size_t i = 0; i < shape->columns.len; i++) {
         const Node *column = sealed_settle(sealed, norm_expr(n, shape->columns.items[i]));
-        vec_push(n->arena, &normal.columns, column);
+        column = formula_push_into_union(n, normal.rows, column);
+        /* A stored literal has its default type anyway. */
+        const Node *literal = literal_under_cast(n->plan, column);
+        vec_push(n->arena, &normal.columns, literal ? literal : column);
     }
     return normal;
 }

@@ -19,8 +19,6 @@ Partitioning partitioning_of(Norm *n, const Node *block, const Node *keys) {
     return p;
 }
 
-static bool is_fixed(Partitioning *p, const Node *expr);
-
 /* An aggregate over the groups of an inner grouping is fixed where that grouping's keys are. That
  * needs the grouping to be present: a padded row and the group of NULL keys would look alike. */
 static bool aggregate_is_fixed(const Partitioning *p, const Node *aggregate) {
@@ -46,12 +44,13 @@ static bool parts_are_fixed(Partitioning *p, const Node *expr) {
         return false;
     bool only_compares = node_kind(expr) == EXPR_COMPARE || node_kind(expr) == EXPR_IS;
     for (size_t i = 0; i < expr->count; i++)
-        if (!(only_compares && nodemap_get(&p->keys, expr->args[i])) && !is_fixed(p, expr->args[i]))
+        if (!(only_compares && nodemap_get(&p->keys, expr->args[i])) &&
+            !partitioning_fixes(p, expr->args[i]))
             return false;
     return true;
 }
 
-static bool is_fixed(Partitioning *p, const Node *expr) {
+bool partitioning_fixes(Partitioning *p, const Node *expr) {
     Norm *n = p->n;
     if (!(expr->row_bits & p->varying.bits))
         return true;
@@ -71,7 +70,7 @@ const Node *partitioning_split(Partitioning *p, const Node *block, NodeVec *whol
     const Node *conjuncts = block_conjuncts(block);
     NodeVec within = {0};
     for (size_t i = 0; i < conjuncts->count; i++) {
-        NodeVec *into = is_fixed(p, conjuncts->args[i]) ? whole : &within;
+        NodeVec *into = partitioning_fixes(p, conjuncts->args[i]) ? whole : &within;
         vec_push(n->arena, into, conjuncts->args[i]);
     }
     return node_with_arg(n->plan, block, 1, node_bag(n->plan, &within));
@@ -144,9 +143,32 @@ static const Node *group_by_keys(Norm *n, Sealed *input, const Node *block, cons
     return NODE(n->plan, REL_GROUP, GROUP_KEYS, sealed_block(input), needed);
 }
 
+static bool is_among(const Node *item, const Node *list) {
+    for (size_t i = 0; i < list->count; i++)
+        if (list->args[i] == item)
+            return true;
+    return false;
+}
+
+/* Whether no two tuples of the block have the same keys: it has only one, or it is an INTERSECT or
+ * EXCEPT of those columns. */
+static bool is_already_distinct(const Node *block, const Node *keys) {
+    const Node *inputs = block_inputs(block);
+    if (inputs->count != 1)
+        return false;
+    const Node *input = inputs->args[0];
+    if (!node_is(input, REL_INTERSECT, 0) && !node_is(input, REL_EXCEPT, 0))
+        return node_is(input, REL_GROUP, GROUP_WHOLE);
+    for (size_t i = 0; i < input->args[1]->count; i++)
+        if (!is_among(input->args[1]->args[i], keys))
+            return false;
+    return true;
+}
+
 /* A filter that keeps or drops whole groups goes above the grouping, so WHERE and HAVING meet.
  * Not so without keys, where the one row is there even if no input is. */
 static NormalGroup norm_keyed(Norm *n, const Node *block, const Node *keys) {
+    const Node *unchanged = is_already_distinct(block, keys) ? block : NULL;
     keys = keys_with_pinned(n, block, keys);
     Partitioning p = partitioning_of(n, block, keys);
     NodeVec whole = {0};
@@ -159,7 +181,7 @@ static NormalGroup norm_keyed(Norm *n, const Node *block, const Node *keys) {
     const Node *uncounted = block_ignore_duplicates(n, block);
     if (uncounted != block)
         rows = group_by_keys(n, block_seal_keeping(n, uncounted, keys), uncounted, keys);
-    group.block = block_make(n, &(NodeVec){&rows, 1}, &whole);
+    group.block = unchanged ? unchanged : block_make(n, &(NodeVec){&rows, 1}, &whole);
     return group;
 }
 
@@ -223,9 +245,19 @@ const Node *norm_group_key(Norm *n, const Node *key) {
                 group->block);
 }
 
+/* count(x) => count(*), if no tuple that it sees has x NULL. */
+static const Node *count_all_if_never_null(Norm *n, const Node *call, const Node *block) {
+    if (!call_is(call, "count") || call->count != 1 || !expr_is_plain(n, call->args[0]) ||
+        !supposing_block_rejects(&(Supposing){n, .null_value = call->args[0]}, block))
+        return call;
+    return node_with_arg(n->plan, call, 0, n->yes);
+}
+
 const Node *norm_aggregate(Norm *n, const Node *aggregate) {
     const NormalGroup *group = normal_group(n, aggregate->args[ARG_SEEN]);
     const Node *call = norm_expr(n, aggregate->args[ARG_VALUE]);
+    call =
+        count_all_if_never_null(n, call, norm_rows(n, aggregate->args[ARG_SEEN]->args[ARG_INPUT]));
     /* grouping(k) names a key, and under grouping sets two equal keys are still two keys. */
     if (!node_is(group->summed, REL_GROUP, GROUP_SETS) ||
         !str_starts_with(call->head.name, STR("grouping")))

@@ -125,7 +125,19 @@ static void mark_needed(Norm *n, const LookupVec *lookups, const Node *root, boo
     }
 }
 
+/* A join with exactly one row is the same whether it is inner or left, if other rows are there. */
+static void make_totals_optional(Norm *n, NodeVec *inputs) {
+    bool has_other = false;
+    for (size_t i = 0; i < inputs->len; i++)
+        has_other |= node_kind(inputs->items[i]) != REL_OPTIONAL &&
+                     !node_is(inputs->items[i], REL_GROUP, GROUP_WHOLE);
+    for (size_t i = 0; i < inputs->len && has_other; i++)
+        if (node_is(inputs->items[i], REL_GROUP, GROUP_WHOLE))
+            inputs->items[i] = NODE(n->plan, REL_OPTIONAL, 0, block_of(n, inputs->items[i]));
+}
+
 LookupVec lookups_take(Norm *n, NodeVec *inputs, const Node *needed_by) {
+    make_totals_optional(n, inputs);
     LookupVec candidates = {0};
     NodeVec staying = {0};
     for (size_t i = 0; i < inputs->len; i++) {

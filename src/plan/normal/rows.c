@@ -8,16 +8,10 @@ static const Node *norm_leaf(Norm *n, const Node *rows) {
     return block_of(n, norm_args(n, rows));
 }
 
-static bool is_single_row(const Node *block) {
-    const Node *inputs = block_inputs(block);
-    return inputs->count == 1 && node_kind(inputs->args[0]) == REL_ONE &&
-           block_conjuncts(block)->count == 0;
-}
-
 static const Node *inner_join(Norm *n, const Node *left, const Node *right) {
-    if (is_single_row(right))
+    if (block_is_single_row(right))
         return left;
-    return is_single_row(left) ? right : block_join(n, left, right);
+    return block_is_single_row(left) ? right : block_join(n, left, right);
 }
 
 static const Node *full_join(Norm *n, const Node *left, const Node *right, const Node *on) {
@@ -78,6 +72,9 @@ static const Node *norm_limit(Norm *n, const Node *limit) {
     int64_t offset;
     if (literal_integer(normal->args[LIMIT_ARG_OFFSET], &offset) && offset == 0)
         normal = node_with_arg(n->plan, normal, LIMIT_ARG_OFFSET, n->null);
+    if (normal->args[LIMIT_ARG_COUNT] == n->null && normal->args[LIMIT_ARG_OFFSET] == n->null &&
+        order->count == 0)
+        return norm_rows(n, limit->args[ARG_INPUT]);
     return block_of(n, normal);
 }
 

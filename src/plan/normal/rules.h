@@ -40,7 +40,11 @@ bool expr_is_sealed_off(const Node *node);
 
 bool literal_integer(const Node *node, int64_t *value);
 const Node *literal_from_integer(Norm *n, int64_t value);
+/* 1_000 => 1000 and 1E3 => 1e3 */
+const Node *literal_respell_number(Norm *n, const Node *number);
 bool literal_is_non_null(const Node *node);
+/* Whether two literals differ under any collation. */
+bool literals_surely_differ(const Node *a, const Node *b);
 /* The value of an operator on literals, or NULL. */
 const Node *fold_call(Norm *n, const Node *call);
 
@@ -50,6 +54,9 @@ bool expr_is_boolean(Norm *n, const Node *expr);
 /* The same, for an operand of AND, OR or NOT. */
 bool operand_is_boolean(Norm *n, const Node *operand);
 bool expr_is_number(Norm *n, const Node *expr);
+bool expr_is_double(Norm *n, const Node *expr);
+/* Whether it is known to be a single value: no tuple, array or document. */
+bool expr_is_plain(Norm *n, const Node *expr);
 bool expr_is_exact_number(Norm *n, const Node *expr);
 /* Whether the values can meet in one CASE, UNION or IN without any being converted. */
 bool values_share_type(Norm *n, const NodeVec *values);
@@ -59,6 +66,7 @@ bool values_regroup_safely(Norm *n, const NodeVec *values);
 bool values_order_matters(Norm *n, const NodeVec *values);
 /* Whether equal values are known not to be identical, as 0.0 and -0.0 are not. */
 bool expr_has_loose_equality(Norm *n, const Node *expr);
+const Node *cast_make(Norm *n, const Node *value, const Type *type);
 const Node *simplify_cast(Norm *n, const Node *cast);
 
 /* boolean.c */
@@ -72,8 +80,22 @@ const Node *simplify_is(Norm *n, const Node *is);
 /* Adds the conjuncts of a predicate. TRUE has none. */
 void add_conjuncts(Norm *n, const Node *predicate, NodeVec *conjuncts);
 
+/* bounds.c */
+
+/* Takes and returns the set of operands of an AND or OR. */
+const Node *bounds_merge(Norm *n, NodeKind kind, const Node *operands);
+
+/* predicates.c */
+
+/* Another expression that is TRUE exactly when this one is, or NULL. */
+const Node *predicate_restate(Norm *n, const Node *expr);
+/* For a predicate that says "p is not true", p. Else NULL. */
+const Node *predicate_complement(Norm *n, const Node *predicate);
+
 /* comparison.c */
 
+/* Whether exactly one of <, = and > holds, unless one is NULL. */
+bool values_are_ordered(Norm *n, const Node *left, const Node *right);
 const Node *compare_values(Norm *n, Comparison op, const Node *left, const Node *right);
 const Node *simplify_compare(Norm *n, const Node *compare);
 /* NULL if the opposite comparison is not its negation. */
@@ -91,6 +113,13 @@ const Node *simplify_case(Norm *n, const Node *node);
 const Node *simplify_case_of(Norm *n, const Node *node);
 /* For coalesce, nullif, if and their kin. NULL for any other call. */
 const Node *simplify_conditional_call(Norm *n, const Node *call);
+
+/* spellings.c */
+
+/* A call of a function or an operator. */
+const Node *call_named(Norm *n, Str name, const Node *const *args, size_t count);
+/* The usual spelling of the call, not yet simplified, or NULL if it has that one. */
+const Node *spelling_replace(Norm *n, const Node *call);
 
 /* calls.c */
 
@@ -132,6 +161,8 @@ static inline const Node *block_conjuncts(const Node *block) {
 const Node *rows_picked_from(const Node *input);
 const Node *block_make(Norm *n, const NodeVec *inputs, const NodeVec *conjuncts);
 const Node *block_of(Norm *n, const Node *input);
+/* Whether it is the one row of a query without FROM. */
+bool block_is_single_row(const Node *block);
 const Node *block_filter(Norm *n, const Node *block, const Node *predicate);
 const Node *block_join(Norm *n, const Node *left, const Node *right);
 const Node *block_left_join(Norm *n, const Node *left, const Node *right, const Node *predicate);
@@ -207,6 +238,7 @@ typedef struct {
 /* Adds the columns that the block allows only one value, which split no group. */
 const Node *keys_with_pinned(Norm *n, const Node *block, const Node *keys);
 Partitioning partitioning_of(Norm *n, const Node *block, const Node *keys);
+bool partitioning_fixes(Partitioning *p, const Node *expr);
 /* Returns the block without the conjuncts that keep or drop whole groups, and adds those. */
 const Node *partitioning_split(Partitioning *p, const Node *block, NodeVec *whole);
 /* The keys as a set, without those that the others determine. `block` is what was sealed. */
@@ -229,10 +261,12 @@ const Node *union_make(Norm *n, const NodeVec *branches);
 const Node *norm_set_operation(Norm *n, const Node *rows);
 const Node *norm_choice(Norm *n, const Node *choice);
 const Node *block_push_into_unions(Norm *n, const Node *block);
+/* A formula over the columns of a union in the block, as one such column. */
+const Node *formula_push_into_union(Norm *n, const Node *block, const Node *formula);
 
 /* subquery.c */
 
 const Node *norm_subquery(Norm *n, const Node *subquery);
 const Node *subquery_exists(Norm *n, const Node *block);
-/* For `x IN (...)` as a predicate. */
+/* For `x IN (...)` or `x > ANY (...)` as a predicate. */
 const Node *subquery_in_as_exists(Norm *n, const Node *in);

@@ -27,33 +27,40 @@ const Node *union_make(Norm *n, const NodeVec *branches) {
     return node_make(n->plan, head, flat.items, flat.len);
 }
 
-static bool selects_only(const Node *columns, const Node *branch, const Node *inner_columns) {
+static bool selects_only(const Node *columns, size_t index, const Node *inner_columns) {
     if (columns->count != inner_columns->count)
         return false;
     for (size_t i = 0; i < columns->count; i++) {
-        const Node *arm = columns->args[i]->args[0];
-        if (arm->args[ARG_SEEN] != branch || arm->args[ARG_VALUE] != inner_columns->args[i])
+        const Node *column = columns->args[i];
+        if (node_kind(column) != EXPR_CHOICE ||
+            column->args[index]->args[ARG_VALUE] != inner_columns->args[i])
             return false;
     }
     return true;
 }
 
-/* The branches of (A EXCEPT B) EXCEPT C are A, B and C, and likewise for INTERSECT, provided:
+/* The branches of (A EXCEPT B) EXCEPT C are A, B and C, and likewise for INTERSECT in any
+ * grouping, provided:
  *  (1) The operators are the same, ALL included.
  *  (2) The outer one compares exactly the inner one's columns.
  *  (3) No column is converted, so both compare in the same types. */
 static void add_matched_branches(Norm *n, const Node *rows, NodeVec *branches) {
     const Node *written = rows->args[0];
-    const Node *first = written->args[0];
-    bool continues = node_is(first, node_kind(rows), rows->head.op) &&   /* (1) */
-                     selects_only(rows->args[1], first, first->args[1]); /* (2) */
-    for (size_t i = 0; continues && i < rows->args[1]->count; i++)
-        continues = infer_type(n->plan, rows->args[1]->args[i]) != NULL; /* (3) */
+    const Node *columns = rows->args[1];
+    bool converts = false;
+    for (size_t i = 0; i < columns->count; i++)
+        converts |= !infer_type(n->plan, columns->args[i]);
 
-    if (continues)
-        add_matched_branches(n, first, branches);
-    for (size_t i = continues; i < written->count; i++)
-        vec_push(n->arena, branches, written->args[i]);
+    for (size_t i = 0; i < written->count; i++) {
+        const Node *branch = written->args[i];
+        if ((i == 0 || node_kind(rows) == REL_INTERSECT) &&
+            node_is(branch, node_kind(rows), rows->head.op) && /* (1) */
+            selects_only(columns, i, branch->args[1]) &&       /* (2) */
+            !converts)                                         /* (3) */
+            add_matched_branches(n, branch, branches);
+        else
+            vec_push(n->arena, branches, branch);
+    }
 }
 
 const Node *norm_set_operation(Norm *n, const Node *rows) {
@@ -187,6 +194,19 @@ static const Node *push_into_union(Norm *n, const Node *rows, const Node *conjun
     return union_make(n, &branches);
 }
 
+/* The same below a grouping of a union, as in a UNION without ALL, if p keeps whole groups. */
+static const Node *push_into_input(Norm *n, const Node *input, const Node *conjunct) {
+    if (node_kind(input) == REL_UNION)
+        return push_into_union(n, input, conjunct);
+    if (!node_is(input, REL_GROUP, GROUP_KEYS) || !sole_union(input->args[ARG_INPUT]))
+        return NULL;
+    const Node *block = input->args[ARG_INPUT];
+    Partitioning p = partitioning_of(n, block, input->args[ARG_KEYS]);
+    const Node *pushed =
+        partitioning_fixes(&p, conjunct) ? push_into_union(n, sole_union(block), conjunct) : NULL;
+    return pushed ? node_with_arg(n->plan, input, ARG_INPUT, block_of(n, pushed)) : NULL;
+}
+
 const Node *block_push_into_unions(Norm *n, const Node *block) {
     NodeVec inputs = {0};
     NodeVec remaining = {0};
@@ -195,8 +215,7 @@ const Node *block_push_into_unions(Norm *n, const Node *block) {
     for (size_t c = 0; c < conjuncts->count; c++) {
         const Node *pushed = NULL;
         for (size_t i = 0; i < inputs.len && !pushed; i++) {
-            if (node_kind(inputs.items[i]) == REL_UNION)
-                pushed = push_into_union(n, inputs.items[i], conjuncts->args[c]);
+            pushed = push_into_input(n, inputs.items[i], conjuncts->args[c]);
             if (pushed)
                 inputs.items[i] = pushed;
         }
@@ -204,4 +223,28 @@ const Node *block_push_into_unions(Norm *n, const Node *block) {
             vec_push(n->arena, &remaining, conjuncts->args[c]);
     }
     return remaining.len == conjuncts->count ? block : block_make(n, &inputs, &remaining);
+}
+
+/* f(a UNION ALL b) => f(a) UNION ALL f(b), provided:
+ *  (1) The union is the block's only input, so one of its branches is always present.
+ *  (2) f reads nothing but columns that the union does not convert.
+ *  (3) f has a known type, the same in each branch. */
+const Node *formula_push_into_union(Norm *n, const Node *block, const Node *formula) {
+    const Node *rows = sole_union(block); /* (1) */
+    if (!rows || rows->count > MOST_FILTERED_BRANCHES || !formula->row_bits ||
+        node_kind(formula) == EXPR_CHOICE)
+        return formula;
+    NodeVec arms = {0};
+    for (size_t i = 0; i < rows->count; i++) {
+        Push push = {n, variables_of(n->plan, rows->args[i])};
+        const Node *value = restate_for_branch(&push, formula);
+        if (push.failed) /* (2) */
+            return formula;
+        if (!type_same(infer_type(n->plan, value), infer_type(n->plan, formula))) /* (3) */
+            return formula;
+        vec_push(n->arena, &arms,
+                 NODE(n->plan, EXPR_ARM, 0, value, rows_anchors(n, rows->args[i])));
+    }
+    NodeHead head = {.kind = EXPR_CHOICE, .unordered = true};
+    return node_make(n->plan, head, arms.items, arms.len);
 }

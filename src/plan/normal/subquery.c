@@ -35,8 +35,20 @@ static const Node *close_subquery(Norm *n, const Node *subquery, const Node *blo
     return renaming_apply(&renaming, subquery);
 }
 
+/* A limit of at least one row, with no offset, does not change whether there is any. */
+static const Node *without_limit(const Norm *n, const Node *block) {
+    if (block_inputs(block)->count != 1 || block_conjuncts(block)->count)
+        return block;
+    const Node *limit = block_inputs(block)->args[0];
+    int64_t count;
+    return node_is(limit, REL_LIMIT, 0) && limit->args[LIMIT_ARG_OFFSET] == n->null &&
+                   literal_integer(limit->args[LIMIT_ARG_COUNT], &count) && count > 0
+               ? limit->args[ARG_INPUT]
+               : block;
+}
+
 const Node *subquery_exists(Norm *n, const Node *block) {
-    block = block_ignore_duplicates(n, block);
+    block = block_ignore_duplicates(n, without_limit(n, block));
     const Node *rows = sealed_block(block_seal(n, block, LOOKUPS_MOVE));
     const Node *exists =
         NODE(n->plan, EXPR_SUBQUERY, SUBQUERY_EXISTS, rows, node_list(n->plan, NULL, 0));
@@ -48,6 +60,16 @@ const Node *norm_subquery(Norm *n, const Node *subquery) {
     const Node *block = norm_rows(n, subquery->args[SUBQUERY_ARG_ROWS]);
     if (kind == SUBQUERY_EXISTS)
         return subquery_exists(n, block);
+    if (kind == SUBQUERY_ALL && str_is(subquery->head.name, "<>")) { /* which is NOT IN */
+        NodeHead in = {.kind = EXPR_SUBQUERY, .op = SUBQUERY_IN};
+        return logic_negate(n,
+                            norm_expr(n, node_make(n->plan, in, subquery->args, subquery->count)));
+    }
+    if (kind == SUBQUERY_SCALAR && block_is_single_row(block)) {
+        const Node *columns = norm_expr(n, subquery->args[SUBQUERY_ARG_COLUMNS]);
+        if (columns->count == 1 && !columns->row_bits && columns->args[0] != n->null)
+            return columns->args[0];
+    }
     if (kind != SUBQUERY_SCALAR && kind != SUBQUERY_ARRAY)
         block = block_ignore_duplicates(n, block);
 
@@ -59,19 +81,39 @@ const Node *norm_subquery(Norm *n, const Node *subquery) {
     return close_subquery(n, norm_append_marks(n, normal, subquery, SUBQUERY_ARG_OPERAND), block);
 }
 
+static bool find_comparison(const Node *subquery, Comparison *op) {
+    static const char *const symbols[] = {
+        [COMPARE_EQ] = "=",  [COMPARE_NE] = "<>", [COMPARE_LT] = "<",
+        [COMPARE_LE] = "<=", [COMPARE_GT] = ">",  [COMPARE_GE] = ">=",
+    };
+    *op = COMPARE_EQ;
+    if (subquery->head.op == SUBQUERY_IN)
+        return true;
+    while (*op < COUNTOF(symbols) && !str_is(subquery->head.name, symbols[*op]))
+        ++*op;
+    return *op < COUNTOF(symbols) && subquery->args[SUBQUERY_ARG_COLUMNS]->count == 1;
+}
+
 /* x IN (SELECT y FROM B) => EXISTS (B WHERE x = y), only as a predicate: where IN is NULL, EXISTS
- * is FALSE. So NOT IN is never NOT EXISTS. */
+ * is FALSE. So NOT IN is never NOT EXISTS. Likewise for ANY, and for a tuple of plain values. */
 const Node *subquery_in_as_exists(Norm *n, const Node *in) {
-    if (in->count != SUBQUERY_ARG_OPERAND + 1 || in->args[SUBQUERY_ARG_COLUMNS]->count != 1)
+    const Node *columns = in->args[SUBQUERY_ARG_COLUMNS];
+    const Node *const *operands = in->args + SUBQUERY_ARG_OPERAND;
+    Comparison op;
+    if (in->count != SUBQUERY_ARG_OPERAND + columns->count || !find_comparison(in, &op))
         return in;
-    const Node *operand = in->args[SUBQUERY_ARG_OPERAND];
-    if (node_is(operand, EXPR_CALL, CALL_ROW))
-        return in;
+    for (size_t i = 0; i < columns->count; i++)
+        if (node_is(operands[i], EXPR_CALL, CALL_ROW) ||
+            (columns->count > 1 && !expr_is_plain(n, operands[i])))
+            return in;
 
     Variables own = variables_of(n->plan, in->args[SUBQUERY_ARG_ROWS]);
     Renaming reopening = renaming_fresh(n->plan, &own);
     const Node *block = renaming_apply(&reopening, in->args[SUBQUERY_ARG_ROWS]);
-    const Node *column = renaming_apply(&reopening, in->args[SUBQUERY_ARG_COLUMNS]->args[0]);
-    const Node *equal = norm_as_predicate(n, compare_values(n, COMPARE_EQ, operand, column));
-    return subquery_exists(n, block_filter(n, block, equal));
+    for (size_t i = 0; i < columns->count; i++) {
+        const Node *column = renaming_apply(&reopening, columns->args[i]);
+        const Node *test = compare_values(n, op, operands[i], column);
+        block = block_filter(n, block, norm_as_predicate(n, test));
+    }
+    return subquery_exists(n, block);
 }

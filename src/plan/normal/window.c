@@ -60,6 +60,13 @@ const Node *norm_window(Norm *n, const Node *window) {
     const Node *order = settle_order(n, seen, norm_expr(n, window->args[WINDOW_ARG_ORDER]),
                                      has_default_frame ? keys : NULL);
 
+    /* Over the whole partition, an order means nothing to such an aggregate. */
+    if (function_has(call->head.function, FN_AGGREGATE | FN_ORDER_FREE) &&
+        frame_is_whole(window->args[WINDOW_ARG_FRAME])) {
+        order = node_list(n->plan, NULL, 0);
+        frame = node_make(n->plan, (NodeHead){.kind = EXPR_FRAME}, NULL, 0);
+    }
+
     const Node *normal =
         NODE(n->plan, EXPR_WINDOW, 0, call, sealed_block(seen), keys, order, frame);
     return norm_append_marks(n, normal, window, WINDOW_ARG_FRAME + 1);
