@@ -17,7 +17,7 @@ typedef struct {
     const KnownColumns *known;
     Expansion result;
     NodeMap done;
-    NodeMap bodies;    /* an instance's row to the rows that it reads */
+    NodeMap written;   /* an instance's row to its REL_INSTANCE */
     NodeMap instances; /* an instance's row to its Instance */
     NodeMap shared;    /* a large CTE's rows to the one Renaming that all its instances use */
     NodeMap sealed;    /* for is_sealed: a node to itself, or to the expander if it is not */
@@ -108,7 +108,8 @@ static const Instance *instance_of(Expander *e, const Node *row) {
     if (instance)
         return instance;
 
-    const Node *body = expand(e, nodemap_get(&e->bodies, row));
+    const Node *written = nodemap_get(&e->written, row);
+    const Node *body = expand(e, written->args[1]);
     instance = NEW(e->arena, Instance);
     instance->renaming = (Renaming *)nodemap_get(&e->shared, body);
     if (!instance->renaming) {
@@ -123,7 +124,7 @@ static const Instance *instance_of(Expander *e, const Node *row) {
     }
     instance->rows = rename_in(e, instance, body);
     if (!instance->is_copy)
-        instance->rows = NODE(e->plan, REL_INSTANCE, 0, row, instance->rows);
+        instance->rows = node_with_arg(e->plan, written, 1, instance->rows);
     nodemap_put(e->arena, &e->instances, row, instance);
     return instance;
 }
@@ -238,7 +239,7 @@ static const Node *expand(void *context, const Node *node) {
 static WalkStep note_instance(void *context, const Node *node) {
     Expander *e = context;
     if (node_kind(node) == REL_INSTANCE)
-        nodemap_put(e->arena, &e->bodies, node->args[0], node->args[1]);
+        nodemap_put(e->arena, &e->written, node->args[0], node);
     return WALK_INTO;
 }
 

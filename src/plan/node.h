@@ -167,6 +167,9 @@ typedef enum {
 enum { SORT_DESCENDING = 1 << 0, SORT_NULLS_FIRST = 1 << 1 };
 enum { LIMIT_WITH_TIES = 1 << 0, LIMIT_PERCENT = 1 << 1 };
 
+/* The `op` of a REL_INSTANCE and its EXPR_VIAs: whether the CTE may read an outer query's rows. */
+enum { INSTANCE_CLOSED, INSTANCE_CORRELATED };
+
 /* The slots of `args` that several kinds share. */
 enum { ARG_VALUE = 0, ARG_SEEN = 1 };
 enum { ARG_INPUT = 0, ARG_PREDICATE = 1, ARG_KEYS = 1, ARG_ORDER = 1 };

@@ -71,8 +71,15 @@ Renaming renaming_fresh(Plan *plan, const Variables *variables) {
 }
 
 static const Node *keep_if_untouched(void *context, const Node *node) {
-    const Renaming *renaming = context;
-    return node->row_bits & renaming->bits ? NULL : node;
+    Renaming *renaming = context;
+    if (!(node->row_bits & renaming->bits))
+        return node;
+    /* The shared body has variables of its own, and may be far larger than what is renamed. */
+    bool is_instance = node_is(node, REL_INSTANCE, INSTANCE_CLOSED);
+    if (!is_instance && !node_is(node, EXPR_VIA, INSTANCE_CLOSED))
+        return NULL;
+    size_t slot = is_instance ? 0 : 1;
+    return node_with_arg(renaming->plan, node, slot, renaming_apply(renaming, node->args[slot]));
 }
 
 const Node *renaming_apply(Renaming *renaming, const Node *node) {

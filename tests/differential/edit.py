@@ -31,7 +31,11 @@ RESPELLINGS = {
     "({0} in ({1}, {2}))": ["({0} in ({2}, {1}))", "({0} = {1} or {0} = {2})"],
     "({0} not in ({1}, {2}))": ["({0} <> {1} and {0} <> {2})", "({0} <> {1} or {0} <> {2})"],
     "({0} between {1} and {2})": ["({0} >= {1} and {0} <= {2})", "({0} between {2} and {1})"],
-    "({0} is distinct from {1})": ["(not {1} is not distinct from {0})", "({0} <> {1})"],
+    "({0} is distinct from {1})": [
+        "(not {1} is not distinct from {0})",
+        "({0} <> {1})",
+        "({0} <> {1} or {0} is null)",
+    ],
     "({0} + {1})": ["({1} + {0})"],
     "({0} * {1})": ["({1} * {0})"],
     "({0} - {1})": ["({1} - {0})"],
@@ -60,6 +64,24 @@ RESPELLINGS = {
         "case when {2} then {3} when {0} then {1} else {4} end",
     ],
     "case {0} when {1} then {2} else {3} end": ["case when {0} = {1} then {2} else {3} end"],
+    "case when {0} = 1 then {1} when {0} = 2 then {2} else {3} end": [
+        "case {0} when 2 then {2} when 1 then {1} else {3} end",
+        "case when {0} in (1, 2) then {1} else {3} end",
+    ],
+    "case when {0} then case when {1} then {2} end else {3} end": [
+        "case when {0} and {1} then {2} when {0} then null else {3} end",
+        "case when {0} and {1} then {2} else {3} end",
+    ],
+    "case when {0} is null then null else {1} end": ["{1}"],
+    "({0} > 1 and {0} >= {1})": ["({0} > 1)", "({0} >= {1})"],
+    "({0} < 2.5 or {0} <= {1})": ["({0} < 2.5)", "({0} <= {1})"],
+    "({0} < {1} or {0} = {1})": ["({0} <= {1})", "({0} < {1})"],
+    "(coalesce({0}, 1) > {1})": ["({0} > {1})", "({0} > {1} or {0} is null)"],
+    "(coalesce({0}, 'a') = {1})": ["({0} = {1})", "({0} = {1} or {0} is null)"],
+    "(case when {0} then {1} else 0 end = 1)": ["({0} and {1} = 1)", "{0}"],
+    "({0} is not true)": ["(not {0} or {0} is null)", "(not {0})"],
+    "({0} is not distinct from {1})": ["({0} = {1} or {0} is null and {1} is null)", "({0} = {1})"],
+    "({1} <> all {0})": ["({1} not in {0})"],
     "count(*)": ["count(1)", "count(null)", "count(distinct 1)"],
     "count({0})": ["count(*)", "count(distinct {0})", "count(*) filter (where {0} is not null)"],
     "count(*) filter (where {0})": ["count(case when {0} then 1 end)", "count({0})"],
@@ -116,6 +138,12 @@ def push_down(g: Generator, node: Node) -> Node | None:
         for name, other in zip(below.columns, below.args[1].columns, strict=True):
             renamed = renamed.substituted(name, column(other))
         below = below.with_arg(1, Node("filter", (below.args[1], renamed)))
+        return below.with_arg(0, node.with_arg(0, below.args[0]))
+    if below.kind == "set" and node.kind == "extend":
+        value = node.args[1]
+        for name, other in zip(below.columns, below.args[1].columns, strict=True):
+            value = value.substituted(name, column(other))
+        below = below.with_arg(1, g.extended(below.args[1], value))
         return below.with_arg(0, node.with_arg(0, below.args[0]))
     slots = [s for s in inputs(below) if not node.with_arg(0, below.args[s]).free - node.free]
     slot = g.rng.choice(slots or inputs(below))
@@ -180,10 +208,11 @@ def join_to_subquery(g: Generator, node: Node) -> Node | None:
 
 
 def in_to_exists(g: Generator, node: Node) -> Node | None:
-    if node.kind != "subquery" or " in " not in node.text:
+    if node.kind != "subquery" or "exists" in node.text:
         return None
     rows, operand = node.args
-    matches = Node("filter", (rows, call("({0} = {1})", "b", column(rows.columns[0]), operand)))
+    comparison = "({0} < {1})" if "any" in node.text else "({0} = {1})"
+    matches = Node("filter", (rows, call(comparison, "b", column(rows.columns[0]), operand)))
     test = "(not exists {0})" if "not" in node.text else "(exists {0})"
     return Node("subquery", (matches,), test, type="b")
 
@@ -217,6 +246,7 @@ def add_operator(g: Generator, node: Node) -> Node | None:
         Node("shared", (node,), names=node.columns),
         g.extend(node),
         g.rank(node),
+        Node("join", (node, lookup, TRUE), "inner"),
         replace(g.joined(node, lookup), text="left"),
         replace(g.joined(node, lookup), text="left"),
     ]

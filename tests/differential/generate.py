@@ -24,6 +24,9 @@ OF_ANY_TYPE = [
     ("case when {0} then {1} else {2} end", "bTT"),
     ("case when {0} then {1} when {2} then {3} else {4} end", "bTbTT"),
     ("case {0} when {1} then {2} else {3} end", "AATT"),
+    ("case when {0} = 1 then {1} when {0} = 2 then {2} else {3} end", "iTTT"),
+    ("case when {0} then case when {1} then {2} end else {3} end", "bbTT"),
+    ("case when {0} is null then null else {1} end", "AT"),
 ]
 ARITHMETIC = [("({0} + {1})", "TT"), ("({0} - {1})", "TT"), ("greatest({0}, {1})", "TT")]
 CALLS = {
@@ -48,6 +51,13 @@ CALLS = {
         ("({0} in ({1}, {2}))", "AAA"),
         ("({0} not in ({1}, {2}))", "AAA"),
         ("({0} between {1} and {2})", "iii"),
+        ("({0} > 1 and {0} >= {1})", "ii"),
+        ("({0} < 2.5 or {0} <= {1})", "dd"),
+        ("({0} < {1} or {0} = {1})", "AA"),
+        ("(coalesce({0}, 1) > {1})", "ii"),
+        ("(coalesce({0}, 'a') = {1})", "ss"),
+        ("(case when {0} then {1} else 0 end = 1)", "bi"),
+        ("({0} is not true)", "b"),
     ],
 }
 AGGREGATES = [
@@ -72,7 +82,15 @@ WINDOWS = [
     "sum({1}) over (order by {0})",
     "sum({1}) over (order by {0} range between unbounded preceding and current row)",
     "sum({1}) over (order by {0}, {ties} rows between unbounded preceding and current row)",
+    "sum({1}) over (order by {0} rows between unbounded preceding and unbounded following)",
+    "sum({1}) over ()",
+    "lag({1}, 1) over (partition by {0} order by {ties})",
     "lag({1}) over (partition by {0} order by {ties})",
+]
+SUBQUERY_TESTS = [
+    *["exists {0}", "not exists {0}", "{1} in {0}", "{1} not in {0}"] * 2,
+    "{1} > any {0}",
+    "{1} <> all {0}",
 ]
 JOINS = ["inner", "inner", "left", "left", "left", "right", "full", "semi", "anti"]
 SET_OPERATORS = ["union all", "union all", "union", "except", "except all", "intersect"]
@@ -129,7 +147,7 @@ class Generator:
         inner = self.relation(self.rng.choice([0, 0, 1]))
         if self.rng.random() < 0.6:
             inner = Node("filter", (inner, self.equality(inner.columns, columns)))
-        test = self.rng.choice(["exists {0}", "not exists {0}", "{1} in {0}", "{1} not in {0}"])
+        test = self.rng.choice(SUBQUERY_TESTS)
         name = self.rng.choice(inner.columns)
         operand = self.leaf(name[0], columns)
         return Node(

@@ -141,12 +141,14 @@ static Relation read_bound(Binder *b, const Scope *scope, Cte *cte) {
     }
     count_rereading(b, reading.rows);
     const Node *row = node_new_row(b->plan, (Str){0});
-    reading.rows = NODE(b->plan, REL_INSTANCE, 0, row, reading.rows);
+    uint8_t op =
+        cte->list && is_repeated(cte->list->scope, NULL) ? INSTANCE_CORRELATED : INSTANCE_CLOSED;
+    reading.rows = NODE(b->plan, REL_INSTANCE, op, row, reading.rows);
     if (must_share)
         reading.rows = make_opaque(b, STR("computed once"), reading.rows, &(NodeVec){0});
     for (size_t i = 0; i < reading.columns.len; i++) {
         Column *column = reading.columns.items[i];
-        column->value = NODE(b->plan, EXPR_VIA, 0, column->value, row);
+        column->value = NODE(b->plan, EXPR_VIA, op, column->value, row);
     }
     return reading;
 }

@@ -99,11 +99,12 @@ static bool narrows_a_literal(Norm *n, const NodeVec *values) {
  * then the text '1.0', or when a literal takes the type of only some of the others. So no literal
  * may be among narrower integers, and either:
  *  (1) there are at most two types, or
- *  (2) all are exact numbers, which widen without loss. */
+ *  (2) all are exact numbers, which widen without loss, or
+ *  (3) the dialect is BigQuery, where only the last step, to a float, can lose anything. */
 bool values_regroup_safely(Norm *n, const NodeVec *values) {
     if (narrows_a_literal(n, values))
         return false;
-    if (count_types(n, values) <= 2) /* (1) */
+    if (count_types(n, values) <= 2 || dialect_in(n->dialect, IN_BIGQUERY)) /* (1), (3) */
         return true;
     for (size_t i = 0; i < values->len; i++)
         if (values->items[i] != n->null && !expr_is_exact_number(n, values->items[i]))
