@@ -27,6 +27,7 @@ typedef struct {
     LostVec lost;
     Binding bindings[SIDE_COUNT];
     Contrast result;
+    bool has_other_variant; /* the result holds more than the first variant's changes */
 } Work;
 
 static const Schema *input_schema(Work *work, const Pair *input, Side side) {
@@ -130,10 +131,26 @@ static bool names_column(const Work *work, Side side, const Pair *relation, Str 
     return false;
 }
 
+/* Whether an unedited ref used to lead to another relation, such as an older version of it. */
+static bool replaces_parent(const Work *work, const Pair *input) {
+    const Resource *reader = work->pair->sides[SIDE_BASE];
+    if (pair_is_edited(work->pair) || !input->sides[SIDE_HEAD] ||
+        diag_failed(&work->bindings[SIDE_BASE].variants.items[0].error))
+        return false;
+    for (size_t i = 0; i < reader->parents.len; i++)
+        if (reader->parents.items[i] == input->sides[SIDE_BASE])
+            return false;
+    return reader->parents.len == work->pair->sides[SIDE_HEAD]->parents.len;
+}
+
 static void suspect(Work *work, Lost lost) {
     const Pair *input = lost.relation;
-    if (!input || input == work->pair || !pair_has_both(input) ||
-        !schema_may_have(input_schema(work, input, SIDE_BASE), lost.key) ||
+    if (!input || input == work->pair)
+        return;
+    bool had_it =
+        pair_has_both(input) && schema_may_have(input_schema(work, input, SIDE_BASE), lost.key);
+    if (!(had_it ||
+          (lost.is_error && work->pair->renderings[SIDE_BASE] && replaces_parent(work, input))) ||
         schema_may_have(input_schema(work, input, SIDE_HEAD), lost.key))
         return;
     for (size_t i = 0; i < work->lost.len; i++)
@@ -214,6 +231,24 @@ static void list_broken(Work *work) {
     }
 }
 
+static void check_contract(Work *work) {
+    const Binding *binding = &work->bindings[SIDE_HEAD];
+    if (!binding->rendering || binding->project->kind != PROJECT_DBT)
+        return;
+    const Schema *promised = binding->resource->declared;
+    const Query *query = binding->variants.items[0].query;
+    if (!promised || !query || diag_failed(&binding->rendering->approximate))
+        return;
+    Arena *out = work->worker->keep;
+    const Schema *given = query_schema(work->worker->scratch, query);
+    for (size_t i = 0; i < given->len; i++)
+        if (!given->items[i].is_rest && !schema_find(promised, given->items[i].key))
+            vec_push(out, &work->result.unpromised, str_copy(out, given->items[i].name));
+    for (size_t i = 0; i < promised->len; i++)
+        if (!schema_may_have(given, promised->items[i].key))
+            vec_push(out, &work->result.undelivered, promised->items[i].name);
+}
+
 void contrast_add_columns(Arena *out, ColumnDiffVec *columns, const ColumnChangeVec *changes,
                           Str variant) {
     Map listed = {0};
@@ -253,11 +288,14 @@ void contrast_schemas(Arena *out, const Schema *base, const Schema *head, Column
     contrast_add_columns(out, columns, &changes, (Str){0});
 }
 
+/* Under any variant. */
 static bool has_condition(const ConditionVec *conditions, Condition wanted) {
-    for (size_t i = 0; i < conditions->len; i++)
+    for (size_t i = 0; i < conditions->len; i++) {
+        Str label = conditions->items[i].label;
         if (str_eq(conditions->items[i].text, wanted.text) &&
-            str_eq(conditions->items[i].label, wanted.label))
+            str_eq(str_trim(str_take_until(&label, '(')), wanted.label))
             return true;
+    }
     return false;
 }
 
@@ -278,8 +316,14 @@ static void merge_change(Work *work, QueryChange *change, Str variant) {
     Contrast *result = &work->result;
     if (!change->same_rows)
         result->rows.semantic = SEMANTIC_MEANING_CHANGED;
-    add_conditions(out, &result->rows.added, &change->added, variant);
-    add_conditions(out, &result->rows.removed, &change->removed, variant);
+    /* The first variant's conditions show a guess where these show what it is a guess at. */
+    bool says_more = str_is(variant, VARIANT_MASKED) && !work->has_other_variant &&
+                     change->added.len + change->removed.len > 0;
+    if (says_more)
+        result->rows.added = result->rows.removed = (ConditionVec){0};
+    add_conditions(out, &result->rows.added, &change->added, says_more ? (Str){0} : variant);
+    add_conditions(out, &result->rows.removed, &change->removed, says_more ? (Str){0} : variant);
+    work->has_other_variant |= variant.len > 0;
     result->assumes_names |= change->assumes_names;
     /* Only a dbt model's first variant decides which columns its relation has. */
     bool decides = variant.len == 0 && work->bindings[SIDE_HEAD].project->kind == PROJECT_DBT;
@@ -385,6 +429,8 @@ Contrast contrast_pair(Revisions *revisions, const Pair *pair, Recheck recheck,
         result->has_query[side] = binding->variants.items[0].query != NULL;
     }
     list_broken(&work);
+    if (!through)
+        check_contract(&work);
     if (!result->analyses[SIDE_BASE] || !result->analyses[SIDE_HEAD])
         return *result;
 

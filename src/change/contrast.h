@@ -22,6 +22,8 @@ typedef struct {
     Diag unknown; /* why SQL that differs could not be compared */
     /* What the head names in vain. It was compared as if that were still there. */
     BrokenVec broken;
+    /* In the head, the columns that only its SQL has, and those that only its contract has. */
+    StrVec unpromised, undelivered;
 } Contrast;
 
 /* The relations in `through`, which may be NULL, are replaced by their SQL. The result is in

@@ -69,10 +69,24 @@ bool decision_has_own_change(const Decision *decision) {
     return diff->rows.semantic != SEMANTIC_EQUIVALENT || diff->columns.len > 0;
 }
 
+/* What its SQL now gives is understood, so this refusal leaves its verdict alone. */
+static void breach_contract(Decision *decision, const StrVec *columns, const char *how) {
+    if (columns->len == 0)
+        return;
+    Diag why = {0};
+    Str names = strvec_join(decision->out, columns, STR(", "));
+    diag_set(decision->out, &why, decision->diff.head->place,
+             "it will fail to build, as its enforced contract %s %.*s", how, STR_ARG(names));
+    diag_hint(decision->out, &why, "Give its SQL and its YAML the same columns.");
+    decision_add_refusal(decision, why);
+}
+
 void decision_take_broken(Decision *decision, const Contrast *contrast) {
     BrokenVec *broken = &decision->pair->verdict.broken;
     for (size_t i = 0; i < contrast->broken.len; i++)
         vec_push(decision->out, broken, contrast->broken.items[i]);
+    breach_contract(decision, &contrast->unpromised, "does not list");
+    breach_contract(decision, &contrast->undelivered, "still asks for");
 }
 
 bool decision_is_orphaned(const Decision *decision) {

@@ -87,8 +87,7 @@ Arrival delta_receive(Arena *out, const Revisions *revisions, const Pair *reader
 void delta_spread(const Resource *resource, const Analysis *analysis, Delta *delta) {
     if (delta_is_empty(delta))
         return;
-    bool is_incremental = str_is(resource->materialization, "incremental");
     delta->rows |= analysis->reads_itself || analysis->uneven || resource->has_hooks ||
-                   resource->kind == RESOURCE_SNAPSHOT ||
-                   (is_incremental && settings_key_on(resource, delta));
+                   settings_is_custom(resource) || resource->kind == RESOURCE_SNAPSHOT ||
+                   (resource->may_be_incremental && settings_key_on(resource, delta));
 }

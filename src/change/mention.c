@@ -131,11 +131,10 @@ static bool names_table(Arena *scratch, const Dialect *dialect, Str sql, Str nam
     return false;
 }
 
-bool mention_is_table(Arena *scratch, const Dialect *dialect, const Rendering *rendering,
+bool mention_is_table(Arena *scratch, const Dialect *dialect, const StrVec *texts,
                       const Resource *relation) {
-    for (size_t i = 0; i < rendering->variants.len; i++)
-        if (names_table(scratch, dialect, rendering->variants.items[i].sql,
-                        last_word(relation->identifier)))
+    for (size_t i = 0; i < texts->len; i++)
+        if (names_table(scratch, dialect, texts->items[i], last_word(relation->identifier)))
             return true;
     return false;
 }

@@ -9,8 +9,8 @@
 Map mention_index(const Revisions *revisions);
 /* Adds to the pair's inputs all that `sql` may name. */
 void mention_add_inputs(Arena *out, const Map *names, Pair *pair, Str sql);
-/* A closer look, for SQL that does not parse: whether the name stands where a table can. */
-bool mention_is_table(Arena *scratch, const Dialect *dialect, const Rendering *rendering,
+/* A closer look, for SQL that is not analysed: whether the name stands where a table can. */
+bool mention_is_table(Arena *scratch, const Dialect *dialect, const StrVec *texts,
                       const Resource *relation);
 /* Moves `rest` past its next run of name characters, which it returns. Empty at the end. */
 Str mention_next_word(Str *rest);

@@ -140,6 +140,43 @@ static void compare_sql(Decision *decision) {
         decision_refuse(decision, &pair->renderings[SIDE_HEAD]->approximate);
 }
 
+/* It reads its own columns through its config, as a snapshot does through `check_cols`. */
+static void find_lost_keys(Decision *decision) {
+    const RelationDiff *diff = &decision->diff;
+    for (size_t i = 0; i < diff->columns.len; i++) {
+        const ColumnDiff *column = &diff->columns.items[i];
+        if (column->change.kind != COLUMN_REMOVED || column->semantic == SEMANTIC_INDETERMINATE ||
+            column->change.key.len == 0 || !settings_need_column(diff->head, column->change.name) ||
+            schema_may_have(decision_schema(decision, SIDE_HEAD), column->change.key))
+            continue;
+        const Pair *input = decision->pair->same_text ? decision->reshaped : NULL;
+        const Resource *relation =
+            input && pair_has_both(input) ? pair_resource(input) : diff->head;
+        vec_push(decision->out, &decision->pair->verdict.broken,
+                 (Broken){diff->head, relation, column->change.key, diff->head->place});
+    }
+}
+
+/* dbt refuses to run a project in which two resources would build one relation. */
+static void find_name_clash(Decision *decision) {
+    const Resource *head = decision->diff.head;
+    const ResourceVec *all = &decision->revisions->projects[SIDE_HEAD]->resources;
+    if (head->kind == RESOURCE_SOURCE || head->is_dormant ||
+        str_is(head->materialization, "ephemeral"))
+        return;
+    for (size_t i = 0; i < all->len; i++) {
+        const Resource *other = all->items[i];
+        if (other == head || other->kind == RESOURCE_SOURCE || other->is_dormant ||
+            !str_eq(other->table_key, head->table_key))
+            continue;
+        Diag why = {0};
+        diag_set(decision->out, &why, head->place, "it would overwrite the relation of '%.*s'",
+                 STR_ARG(other->name));
+        decision_refuse(decision, &why);
+        return;
+    }
+}
+
 void own_change_find(Decision *decision) {
     Pair *pair = decision->pair;
     RelationDiff *diff = &decision->diff;
@@ -152,6 +189,10 @@ void own_change_find(Decision *decision) {
         compare_sql(decision);
     if (!decision_is_orphaned(decision) || diff->edited)
         decision_refuse(decision, &pair->doubt);
+
+    find_lost_keys(decision);
+    if (pair_is_relocated(pair))
+        find_name_clash(decision);
 
     decision->settings = settings_compare(decision->out, decision->revisions, pair);
     diff->config = decision->settings.config;

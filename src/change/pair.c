@@ -23,12 +23,27 @@ static Map index_unpaired(Arena *arena, const Project *project, const Project *o
     return by_path;
 }
 
+/* What moves to another package, or with a renamed project, keeps its name and its table. */
+static const Resource *find_repackaged(const Project *base, const Project *head,
+                                       const Resource *now) {
+    const Resource *was = is_built(now) ? project_find_table(base, now->table_key) : NULL;
+    bool is_same = was && was->kind == now->kind && str_eq(was->name, now->name) &&
+                   !project_find(head, was->id) && project_find_table(head, now->table_key) == now;
+    return is_same ? was : NULL;
+}
+
 /* For each resource of the head, its twin in the base or NULL. */
 static const Resource **find_twins(Arena *arena, const Project *base, const Project *head,
                                    const DiffOptions *options) {
     const Resource **twins = NEW_ARRAY(arena, const Resource *, head->resources.len);
-    for (size_t i = 0; i < head->resources.len; i++)
+    bool *is_taken = NEW_ARRAY(arena, bool, base->resources.len);
+    for (size_t i = 0; i < head->resources.len; i++) {
         twins[i] = project_find(base, head->resources.items[i]->id);
+        if (!twins[i])
+            twins[i] = find_repackaged(base, head, head->resources.items[i]);
+        if (twins[i])
+            is_taken[twins[i]->index] = true;
+    }
     if (options->renames.len == 0)
         return twins;
 
@@ -36,7 +51,7 @@ static const Resource **find_twins(Arena *arena, const Project *base, const Proj
     for (size_t i = 0; i < options->renames.len; i++) {
         const FileRename *rename = &options->renames.items[i];
         const Resource *was = map_get(&removed, rename->from), *now = map_get(&added, rename->to);
-        if (was && now && was->kind == now->kind && !twins[now->index]) {
+        if (was && now && was->kind == now->kind && !twins[now->index] && !is_taken[was->index]) {
             twins[now->index] = was;
             map_put(arena, &removed, rename->from, NULL);
         }
@@ -174,9 +189,16 @@ bool pair_reads(Revisions *revisions, const Pair *pair, const Pair *input, Worke
                 str_eq(analysis->tables.items[i]->key, input->sides[side]->table_key))
                 return true;
     const Dialect *dialect = revisions->projects[SIDE_HEAD]->dialect;
-    for (Side side = 0; !analysis->lists_all_tables && side < SIDE_COUNT; side++)
+    const Rendering *rendering = analysis->rendering;
+    StrVec unparsed = {0};
+    vec_push(worker->scratch, &unparsed, head->body);
+    for (size_t i = 0; i < rendering->queries.len; i++)
+        vec_push(worker->scratch, &unparsed, rendering->queries.items[i]);
+    for (size_t i = 0; !analysis->lists_all_tables && i < rendering->variants.len; i++)
+        vec_push(worker->scratch, &unparsed, rendering->variants.items[i].sql);
+    for (Side side = 0; side < SIDE_COUNT; side++)
         if (input->sides[side] &&
-            mention_is_table(worker->scratch, dialect, analysis->rendering, input->sides[side]))
+            mention_is_table(worker->scratch, dialect, &unparsed, input->sides[side]))
             return true;
     return false;
 }

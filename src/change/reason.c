@@ -1,5 +1,6 @@
 #include "change/reason.h"
 
+#include "base/buf.h"
 #include "graph/shape.h"
 
 static Str describe_arrival(const Decision *decision) {
@@ -67,7 +68,7 @@ void reason_choose(Decision *decision) {
         Str names = strvec_join(out, &diff->proved_with, STR(", "));
         pair_run(pair, REBUILD_WITH_PARENT,
                  str_format(out, "the same only together with %.*s", STR_ARG(names)));
-    } else if (!str_eq(diff->base->id, diff->head->id)) {
+    } else if (!str_eq(diff->base->name, diff->head->name)) {
         pair_run(pair, REBUILD_CHANGED,
                  str_format(out, "it was renamed from %.*s", STR_ARG(diff->base->name)));
     } else if (decision->settings.must_run.len > 0) {
@@ -77,6 +78,38 @@ void reason_choose(Decision *decision) {
                  STR("only a run can confirm that the columns it now names exist"));
     }
     verdict->needs_recreating = decision->settings.needs_recreating;
+}
+
+static Str spell_out(Arena *out, const Rendering *rendering, Str text) {
+    for (size_t i = 0; rendering && i < rendering->placeholders.len; i++) {
+        Str word = rendering->placeholders.items[i], rest = text;
+        Buf spelled = {out};
+        for (size_t at; (at = str_find(rest, word)) != STR_NOT_FOUND;) {
+            buf_add(&spelled, str_slice(rest, 0, at - (at > 0 && rest.ptr[at - 1] == '$')));
+            buf_printf(&spelled, "{{ %.*s }}", STR_ARG(rendering->doubts.items[i]));
+            rest = str_slice(rest, at + word.len, rest.len);
+        }
+        if (spelled.len > 0)
+            text = str_concat(out, buf_str(&spelled), rest);
+    }
+    return text;
+}
+
+void reason_spell_out_doubts(Decision *decision) {
+    RelationDiff *diff = &decision->diff;
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        const Rendering *rendering = decision->pair->renderings[side];
+        ConditionVec *conditions = side == SIDE_BASE ? &diff->rows.removed : &diff->rows.added;
+        for (size_t i = 0; i < conditions->len; i++)
+            conditions->items[i].text =
+                spell_out(decision->out, rendering, conditions->items[i].text);
+        for (size_t i = 0; i < diff->columns.len; i++) {
+            ColumnChange *change = &diff->columns.items[i].change;
+            Str *formula = side == SIDE_BASE ? &change->was : &change->now;
+            *formula = spell_out(decision->out, rendering, *formula);
+            change->name = spell_out(decision->out, rendering, change->name);
+        }
+    }
 }
 
 static bool renders_alike(const Pair *pair) {

@@ -8,3 +8,5 @@ void reason_choose(Decision *decision);
 /* Why it is listed although nobody edited it. */
 Str reason_for_listing(const Decision *decision);
 void reason_add_notes(Decision *decision);
+/* Puts the Jinja that each placeholder stands for into the formulas and conditions. */
+void reason_spell_out_doubts(Decision *decision);

@@ -25,14 +25,16 @@ static bool is_ephemeral(const Pair *pair, Side side) {
 
 static bool is_entry(const Pair *pair) {
     const Resource *head = pair->sides[SIDE_HEAD];
-    return head && pair->verdict.runs && !is_ephemeral(pair, SIDE_HEAD) &&
+    return head && pair->verdict.runs &&
+           (!is_ephemeral(pair, SIDE_HEAD) || settings_doubt_materialization(head)) &&
            (head->kind == RESOURCE_MODEL || head->kind == RESOURCE_SEED ||
             head->kind == RESOURCE_SNAPSHOT);
 }
 
 /* What is deployed holds SQL, and not only its result. */
 static bool is_deployed_as_sql(const Pair *pair) {
-    return pair_is_materialized(pair, SIDE_BASE, "view") ||
+    return (pair->sides[SIDE_BASE] && pair->sides[SIDE_BASE]->may_be_view) ||
+           pair_is_materialized(pair, SIDE_BASE, "view") ||
            pair_is_materialized(pair, SIDE_BASE, "materialized_view") ||
            pair_is_materialized(pair, SIDE_BASE, "materialized view") ||
            pair_is_materialized(pair, SIDE_BASE, "dynamic_table") || is_ephemeral(pair, SIDE_BASE);
@@ -138,16 +140,19 @@ static void pull_parents(Planner *planner, const Pair *pair) {
     }
 }
 
-static bool needs_full_refresh(const Pair *pair) {
+static bool needs_full_refresh(const Revisions *revisions, const Pair *pair) {
     const Verdict *verdict = &pair->verdict;
     const Resource *head = pair->sides[SIDE_HEAD];
+    /* Under a new name it starts afresh, unless something else left its table there. */
     if (!pair->sides[SIDE_BASE] || pair_is_relocated(pair))
-        return false;
+        return (head->may_be_incremental || head->kind == RESOURCE_SEED) &&
+               project_find_table(revisions->projects[SIDE_BASE], head->table_key);
     /* dbt keeps a seed's table and only refills it. */
     if (head->kind == RESOURCE_SEED)
         return verdict->shape != 0;
-    bool keeps_old_rows = pair_is_materialized(pair, SIDE_HEAD, "incremental") &&
-                          !pair_is_materialized(pair, SIDE_BASE, "view");
+    bool keeps_old_rows =
+        head->may_be_incremental && (pair->sides[SIDE_BASE]->may_be_incremental ||
+                                     !pair_is_materialized(pair, SIDE_BASE, "view"));
     /* These keep their old query unless they are made again. */
     bool keeps_old_sql = pair_is_materialized(pair, SIDE_HEAD, "materialized_view") ||
                          pair_is_materialized(pair, SIDE_HEAD, "dynamic_table");
@@ -158,7 +163,7 @@ static bool needs_full_refresh(const Pair *pair) {
 bool rebuild_check_differs(const Pair *pair) {
     const Resource *base = pair->sides[SIDE_BASE], *head = pair->sides[SIDE_HEAD];
     return !pair->same_text || diag_failed(&pair->doubt) ||
-           !hash_eq(base->content, head->content) ||
+           !hash_eq(base->content, head->content) || !hash_eq(base->builder, head->builder) ||
            (base->config != head->config &&
             !hash_eq(data_hash(base->config), data_hash(head->config)));
 }
@@ -174,6 +179,8 @@ static void add_test(Planner *planner, Rebuild *rebuild, const Pair *pair) {
         const Pair *parent = pair_of(revisions, test->parents.items[i]);
         selected += is_entry(parent);
         runs |= is_entry(parent) || (pair_has_both(parent) && pair_differs(parent));
+        /* Its overrides may take a branch that the comparison did not. */
+        runs |= data_get(test->properties, "overrides") && pair_is_edited(parent);
     }
     if (!runs)
         return;
@@ -240,7 +247,7 @@ Rebuild rebuild_plan(Revisions *revisions, Worker *worker) {
         const Resource *head = pair->sides[SIDE_HEAD];
         vec_push(revisions->arena, &rebuild.entries,
                  (RebuildEntry){head, pair->verdict.cause, pair->verdict.reason,
-                                needs_full_refresh(pair)});
+                                needs_full_refresh(revisions, pair)});
         vec_push(revisions->arena, &rebuild.selectors,
                  head->selector.len > 0 ? head->selector : head->name);
     }

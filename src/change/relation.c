@@ -2,7 +2,6 @@
  * what the diff lists. What *reaches* it is what differs in those inputs. Its delta is both. */
 #include "change/relation.h"
 
-#include "base/data.h"
 #include "change/own_change.h"
 #include "change/reason.h"
 #include "change/through.h"
@@ -36,6 +35,7 @@ static void list_relation(Decision *decision) {
     diff->semantic = decision->refused                   ? SEMANTIC_INDETERMINATE
                      : decision_has_own_change(decision) ? SEMANTIC_MEANING_CHANGED
                                                          : SEMANTIC_EQUIVALENT;
+    reason_spell_out_doubts(decision);
     decision->pair->verdict.listed = arena_copy(decision->out, diff, sizeof *diff);
 }
 
@@ -78,8 +78,7 @@ static void decide_one_sided(Decision *decision) {
 
 /* dbt filters a microbatch model's parents by columns that its SQL need not name. */
 static bool reads_beyond_its_sql(const Resource *resource) {
-    return resource->has_hooks ||
-           str_is(data_text(data_get(resource->config, "incremental_strategy")), "microbatch");
+    return resource->has_hooks || settings_is_microbatch(resource);
 }
 
 /* It is reached, and what it makes of its inputs is not known. */

@@ -16,11 +16,12 @@ typedef struct {
     Effect effect, if_incremental;
 } Rule;
 
+static const char naming_keys[] =
+    "alias schema database project dataset catalog target_schema target_database quoting enabled";
+
 static const Rule rules[] = {
     /* The relation's name is compared as resolved, not as configured. */
-    {"alias schema database project dataset catalog target_schema target_database quoting "
-     "enabled",
-     EFFECT_NONE, EFFECT_NONE},
+    {naming_keys, EFFECT_NONE, EFFECT_NONE},
     /* A seed is compared by its cells. */
     {"delimiter", EFFECT_NONE, EFFECT_NONE},
     {"tags meta docs description group access packages freshness loaded_at_field loaded_at_query "
@@ -40,7 +41,7 @@ static const Rule rules[] = {
     {"unique_key incremental_strategy incremental_predicates merge_update_columns "
      "merge_exclude_columns",
      EFFECT_NONE, EFFECT_DATA},
-    {"pre-hook post-hook sql_header", EFFECT_UNKNOWN, EFFECT_UNKNOWN},
+    {"pre-hook post-hook pre_hook post_hook sql_header", EFFECT_UNKNOWN, EFFECT_UNKNOWN},
 };
 
 /* The config that says which old rows an incremental run replaces. */
@@ -72,16 +73,61 @@ static bool is_listed(const char *words, Str key) {
 static bool is_afresh(const Pair *pair) {
     static const char *const kinds = "table view ephemeral seed";
     return is_listed(kinds, pair->sides[SIDE_BASE]->materialization) &&
-           is_listed(kinds, pair->sides[SIDE_HEAD]->materialization);
+           is_listed(kinds, pair->sides[SIDE_HEAD]->materialization) &&
+           !pair->sides[SIDE_HEAD]->may_be_incremental;
 }
 
-static Effect effect_of(const Pair *pair, Str key) {
+bool settings_is_microbatch(const Resource *resource) {
+    return str_is(data_text(data_get(resource->config, "incremental_strategy")), "microbatch");
+}
+
+bool settings_is_custom(const Resource *resource) {
+    static const char *const kinds =
+        "table view ephemeral incremental materialized_view materialized dynamic_table "
+        "streaming_table external";
+    static const char *const strategies =
+        "append merge delete+insert insert_overwrite microbatch replace_where default";
+    Str strategy = data_text(data_get(resource->config, "incremental_strategy"));
+    Str kind = resource->materialization;
+    return resource->kind == RESOURCE_MODEL && kind.len > 0 &&
+           (!is_listed(kinds, str_take_until(&kind, ' ')) ||
+            (resource->may_be_incremental && strategy.len > 0 && !is_listed(strategies, strategy)));
+}
+
+bool settings_doubt_materialization(const Resource *resource) {
+    return data_get(resource->config, "materialized (unrendered)") ||
+           data_get(resource->config, "materialized in config() (unrendered)");
+}
+
+/* dbt cuts a microbatch model and its parents into batches by their `event_time`. */
+static bool is_batched(const Revisions *revisions, const Resource *resource) {
+    const ResourceVec *all = &revisions->projects[SIDE_HEAD]->resources;
+    for (size_t i = resource->index; i < all->len; i++) {
+        const ResourceVec *parents = &all->items[i]->parents;
+        bool reads_it = all->items[i] == resource;
+        for (size_t k = 0; k < parents->len; k++)
+            reads_it |= parents->items[k] == resource;
+        if (reads_it && settings_is_microbatch(all->items[i]))
+            return true;
+    }
+    return false;
+}
+
+static Effect effect_of(const Revisions *revisions, const Pair *pair, Str key) {
     const Resource *base = pair->sides[SIDE_BASE], *head = pair->sides[SIDE_HEAD];
-    if (str_ends_with(key, STR(" (unrendered)")))
+    if (str_ends_with(key, STR(" (unrendered)"))) {
         key = str_take_until(&key, ' ');
-    /* The loader clears has_hooks for those that cannot touch data. */
-    if (str_ends_with(key, STR("-hook")) && !base->has_hooks && !head->has_hooks)
-        return EFFECT_RUN;
+        /* Names are resolved for one target only. Under another, its readers may be left behind. */
+        if (is_listed(naming_keys, key))
+            return EFFECT_DATA;
+    } else if (str_ends_with(key, STR("-hook")) && !base->has_hooks && !head->has_hooks) {
+        return EFFECT_RUN; /* the loader clears has_hooks for those that cannot touch data */
+    }
+    if (str_is(key, "event_time") && !is_batched(revisions, head))
+        return EFFECT_NONE;
+    /* A Python model imports the one and can read the other. */
+    if (head->kind == RESOURCE_MODEL && !head->has_sql && is_listed("packages meta", key))
+        return EFFECT_DATA;
     for (size_t i = 0; i < COUNTOF(rules); i++)
         if (is_listed(rules[i].keys, key))
             return is_afresh(pair) ? rules[i].effect : rules[i].if_incremental;
@@ -97,9 +143,19 @@ static const Data *unwrap(const Data *value) {
     return data_is(value, DATA_LIST) && value->len == 1 ? value->items[0] : value;
 }
 
-static bool same_value(const Data *a, const Data *b) {
+static Hash hash_value(Str key, const Data *value) {
+    if (!data_is(value, DATA_LIST) || value->len == 1 ||
+        !is_listed("check_cols merge_update_columns merge_exclude_columns", key))
+        return data_hash(unwrap(value));
+    Hash unordered = {0};
+    for (size_t i = 0; i < value->len; i++)
+        unordered = hash_add(unordered, data_hash(value->items[i]));
+    return unordered;
+}
+
+static bool same_value(Str key, const Data *a, const Data *b) {
     return a == b || (is_unset(a) && is_unset(b)) ||
-           hash_eq(data_hash(unwrap(a)), data_hash(unwrap(b)));
+           hash_eq(hash_value(key, a), hash_value(key, b));
 }
 
 static Str show_value(Arena *out, const Data *value) {
@@ -115,7 +171,8 @@ static StrVec differing_keys(Arena *out, const Pair *pair) {
     const Data *base = pair->sides[SIDE_BASE]->config, *head = pair->sides[SIDE_HEAD]->config;
     StrVec keys = {0};
     for (size_t i = 0; base != head && i < data_len(head); i++)
-        if (!same_value(data_find(base, data_key_at(head, i)), data_at(head, i)))
+        if (!same_value(data_key_at(head, i), data_find(base, data_key_at(head, i)),
+                        data_at(head, i)))
             vec_push(out, &keys, data_key_at(head, i));
     for (size_t i = 0; base != head && i < data_len(base); i++)
         if (!data_find(head, data_key_at(base, i)) && !is_unset(data_at(base, i)))
@@ -209,16 +266,16 @@ Settings settings_compare(Arena *out, const Revisions *revisions, const Pair *pa
         ConfigDiff diff = {key, show_value(out, data_find(base->config, key)),
                            show_value(out, data_find(head->config, key))};
         bool is_dbt = revisions->projects[SIDE_HEAD]->kind == PROJECT_DBT;
-        record(out, &settings, pair, diff, is_dbt ? effect_of(pair, key) : EFFECT_DATA);
+        record(out, &settings, pair, diff, is_dbt ? effect_of(revisions, pair, key) : EFFECT_DATA);
     }
     if (head->kind != RESOURCE_SOURCE)
         compare_properties(out, &settings, pair);
     /* Another materialization or strategy runs other macros, and is already accounted for. */
     bool is_built_otherwise =
-        !base->has_hooks && !head->has_hooks &&
-        (settings.changes_data.len > 0 || !str_eq(base->materialization, head->materialization));
-    if (!hash_eq(base->hooks, head->hooks) && !is_built_otherwise &&
-        !diag_failed(&settings.unknown))
+        settings.changes_data.len > 0 || !str_eq(base->materialization, head->materialization);
+    bool runs_other_code = !hash_eq(base->hooks, head->hooks) ||
+                           (!hash_eq(base->builder, head->builder) && !is_built_otherwise);
+    if (runs_other_code && !diag_failed(&settings.unknown))
         diag_set(out, &settings.unknown, head->place,
                  "what its hooks or its materialization run changed, and that is not analysed");
     if (base->is_dormant && !head->is_dormant)
@@ -239,7 +296,26 @@ bool settings_differ_for_dbt(Arena *scratch, const Pair *pair) {
     for (size_t i = 0; i < keys.len; i++)
         if (!is_listed("tags group", keys.items[i]))
             return true;
-    return false;
+    return !hash_eq(hash_persisted_docs(pair->sides[SIDE_BASE]),
+                    hash_persisted_docs(pair->sides[SIDE_HEAD]));
+}
+
+static bool is_column(const Data *value, Str name) {
+    for (size_t i = 0; data_is(value, DATA_LIST) && i < value->len; i++)
+        if (is_column(value->items[i], name))
+            return true;
+    return str_eq_nocase(data_text(data_is(value, DATA_MAP) ? data_get(value, "field") : value),
+                         name);
+}
+
+bool settings_need_column(const Resource *resource, Str name) {
+    static const char *const keys[] = {"unique_key", "check_cols", "updated_at",
+                                       "merge_update_columns"};
+    bool keeps_history = resource->may_be_incremental || resource->kind == RESOURCE_SNAPSHOT;
+    for (size_t i = 0; keeps_history && i < COUNTOF(keys); i++)
+        if (is_column(data_get(resource->config, keys[i]), name))
+            return true;
+    return is_column(data_get(resource->config, "partition_by"), name);
 }
 
 static bool names_changed_column(const Data *value, const Delta *delta) {

@@ -20,3 +20,11 @@ Settings settings_compare(Arena *out, const Revisions *revisions, const Pair *pa
 bool settings_differ_for_dbt(Arena *scratch, const Pair *pair);
 /* Whether an incremental model's config matches or picks rows by one of these columns. */
 bool settings_key_on(const Resource *resource, const Delta *delta);
+/* Whether its config names this column of its own, so that it cannot be built without it. */
+bool settings_need_column(const Resource *resource, Str name);
+bool settings_is_microbatch(const Resource *resource);
+/* Its materialization or strategy is not dbt's or an adapter's, so may do anything with its rows.
+ */
+bool settings_is_custom(const Resource *resource);
+/* Another target or environment may give it another materialization. */
+bool settings_doubt_materialization(const Resource *resource);

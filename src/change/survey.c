@@ -15,7 +15,8 @@ static void find_inputs(const Survey *survey, Arena *out, Pair *pair) {
     const Rendering *rendering = pair->renderings[SIDE_HEAD];
     for (size_t i = 0; rendering && i < rendering->variants.len; i++)
         mention_add_inputs(out, survey->names, pair, rendering->variants.items[i].sql);
-
+    for (size_t i = 0; rendering && i < rendering->queries.len; i++)
+        mention_add_inputs(out, survey->names, pair, rendering->queries.items[i]);
     mention_add_inputs(out, survey->names, pair, head->body);
 
     /* A source may be declared over a table that the project builds. */
@@ -75,6 +76,9 @@ static Diag find_doubt(Arena *out, const Pair *pair) {
             doubt.message = str_concat(out, STR("at the base, "), doubt.message);
         return doubt;
     }
+    /* A masked guess differs from all else in the comparison itself. */
+    if (!base->shows_guess && !head->shows_guess)
+        return doubt;
     Str value = doubt_only_in(head, base);
     if (value.len == 0)
         value = doubt_only_in(base, head);

@@ -68,6 +68,8 @@ static bool keeps_its_choices(const Search *search, const Pair *pair, Side side)
 static bool is_transparent(const Search *search, const Pair *pair, Side side) {
     const Resource *resource = pair->sides[side];
     const Project *project = search->revisions->projects[side];
+    if (pair->sides[side]->may_be_incremental)
+        return false;
     bool is_afresh = project->kind == PROJECT_PLAIN || pair_is_materialized(pair, side, "table") ||
                      pair_is_materialized(pair, side, "view") ||
                      pair_is_materialized(pair, side, "ephemeral");

@@ -12,6 +12,10 @@ typedef struct {
     Buf stream;   /* the tree, written so that it could be read back */
     Map locals;   /* not NULL for a name that is certainly bound here */
     StrVec bound; /* those names, the innermost last */
+
+    Buf *outline; /* takes the text in place of `stream`, unless code can see that text */
+    Str silent;
+    size_t controls;
 } Walk;
 
 static void put_text(Walk *walk, Str text) {
@@ -91,6 +95,22 @@ static void walk_nodes(Walk *walk, const JinjaNode *node) {
 
 static void walk_statements(Walk *walk, const JinjaStatement *statement);
 
+static void mark_control(Walk *walk) {
+    if (!walk->outline)
+        return;
+    buf_add(walk->outline, STR(JINJA_OUTLINE_CONTROL));
+    walk->controls++;
+}
+
+/* The body of an `if` or a loop. */
+static void walk_branch(Walk *walk, const JinjaStatement *body) {
+    if (body)
+        mark_control(walk);
+    walk_statements(walk, body);
+    if (body)
+        mark_control(walk);
+}
+
 static void walk_macro(Walk *walk, const JinjaMacro *macro) {
     size_t outer = walk->bound.len;
     bind_targets(walk, macro->parameters);
@@ -105,6 +125,15 @@ static void walk_macro(Walk *walk, const JinjaMacro *macro) {
 /* All but `otherwise`. A name is bound from its assignment to the end of that body. */
 static void walk_statement(Walk *walk, const JinjaStatement *statement) {
     size_t outer = walk->bound.len;
+    Buf *outline = walk->outline;
+    bool captures = statement->kind == JINJA_CAPTURE;
+    if (outline && (statement->kind == JINJA_PRINT || statement->kind == JINJA_CALLER ||
+                    (captures && !statement->target)))
+        buf_add(outline, STR(JINJA_OUTLINE_VALUE));
+    if (statement->kind == JINJA_BREAK || statement->kind == JINJA_CONTINUE)
+        mark_control(walk);
+    if (captures || statement->macro)
+        walk->outline = NULL;
     buf_add_char(&walk->stream, (char)(STATEMENT | statement->kind));
     buf_add_char(&walk->stream, (char)statement->is_recursive);
     walk_nodes(walk, statement->value);
@@ -113,7 +142,7 @@ static void walk_statement(Walk *walk, const JinjaStatement *statement) {
     walk_nodes(walk, statement->condition);
     if (statement->kind == JINJA_FOR)
         bind_name(walk, STR("loop"));
-    walk_statements(walk, statement->body);
+    walk_branch(walk, statement->body);
     bind_targets(walk, statement->target);
     walk_nodes(walk, statement->target);
     if (statement->kind == JINJA_DEFINE)
@@ -124,6 +153,13 @@ static void walk_statement(Walk *walk, const JinjaStatement *statement) {
     }
     if (statement->kind == JINJA_FOR || statement->kind == JINJA_WITH)
         unbind_to(walk, outer);
+    walk->outline = outline;
+}
+
+static bool is_silent(const Walk *walk, const JinjaStatement *statement) {
+    const JinjaNode *value = statement->value;
+    return walk->outline && statement->kind == JINJA_PRINT && value->kind == JINJA_NODE_CALL &&
+           value->subject->kind == JINJA_NODE_NAME && str_eq(value->subject->text, walk->silent);
 }
 
 /* Texts that only comments separate are one text. Returns the last of them. */
@@ -139,11 +175,17 @@ static const JinjaStatement *walk_texts(Walk *walk, const JinjaStatement *statem
 
 static void walk_statements(Walk *walk, const JinjaStatement *statement) {
     size_t outer = walk->bound.len;
+    buf_add_char(&walk->stream, (char)(statement != NULL));
     for (; statement; statement = statement->next) {
         if (statement->kind == JINJA_TEXT) {
-            statement = walk_texts(walk, statement);
+            if (walk->outline)
+                buf_add(walk->outline, statement->text);
+            else
+                statement = walk_texts(walk, statement);
             continue;
         }
+        if (is_silent(walk, statement))
+            continue;
         const JinjaStatement *branch = statement;
         walk_statement(walk, branch);
         /* A chain of `elif` has no limit, so it must not take stack. */
@@ -153,7 +195,7 @@ static void walk_statements(Walk *walk, const JinjaStatement *statement) {
             buf_add_char(&walk->stream, 'e');
             walk_statement(walk, branch);
         }
-        walk_statements(walk, branch->otherwise);
+        walk_branch(walk, branch->otherwise);
     }
     buf_add_char(&walk->stream, (char)END_OF_LIST);
     unbind_to(walk, outer);
@@ -183,6 +225,15 @@ static JinjaFacts facts_of(Arena *out, const JinjaStatement *body, const JinjaMa
 
 JinjaFacts jinja_template_facts(Arena *out, const JinjaTemplate *template) {
     return facts_of(out, template->body, NULL);
+}
+
+JinjaOutline jinja_template_outline(Arena *out, const JinjaTemplate *template, Str silent) {
+    Buf text = {out};
+    Walk walk = {out, .stream = {out}, .outline = &text, .silent = silent};
+    walk_statements(&walk, template->body);
+    return (JinjaOutline){buf_str(&text), walk.controls,
+                          strvec_contains(&walk.facts.globals, silent),
+                          hash_str(buf_str(&walk.stream))};
 }
 
 JinjaFacts jinja_macro_facts(Arena *out, const JinjaMacro *macro) {

@@ -58,3 +58,18 @@ typedef struct {
 
 JinjaFacts jinja_template_facts(Arena *out, const JinjaTemplate *template);
 JinjaFacts jinja_macro_facts(Arena *out, const JinjaMacro *macro);
+
+/* Stand for tags in an outline's text. Each is a plain word in most languages. */
+#define JINJA_OUTLINE_VALUE "jinja_prints_here"
+#define JINJA_OUTLINE_CONTROL "jinja_branches_here"
+
+/* A template split in two, for a host that knows what does not matter in its output. */
+typedef struct {
+    Str text; /* what goes straight to the output, with a word for each tag that adds to it */
+    size_t controls;  /* how many of those words are JINJA_OUTLINE_CONTROL */
+    bool uses_silent; /* in any way but the one that is left out */
+    Hash code;        /* of all else, as JinjaFacts.hash */
+} JinjaOutline;
+
+/* A tag that only prints a call of the global `silent` is left out. */
+JinjaOutline jinja_template_outline(Arena *out, const JinjaTemplate *template, Str silent);

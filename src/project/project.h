@@ -69,6 +69,9 @@ typedef struct {
     void *context;
 } Warehouse;
 
+/* The label of a dbt model's first variant once each guess in it is masked. */
+#define VARIANT_MASKED "with other values"
+
 /* One text that a resource may send to the warehouse: a dbt model under one answer to each thing
  * that is not known, or one of the statements that write a plain SQL relation. */
 typedef struct {
@@ -94,6 +97,9 @@ typedef struct {
     Hash recipe;
     /* Values that reached the SQL as a guess or a placeholder: "env_var('DB', 'dev')". */
     StrVec doubts;
+    StrVec placeholders; /* for each of those, the word that stands for it where it is masked */
+    bool shows_guess;    /* some guess could not be masked, so a proof could rest on it */
+    StrVec queries;      /* those that it runs while it is compiled */
     ResourceVec introspected; /* relations whose columns it asked for */
     bool reads_clock;         /* the time or the invocation's id reached the SQL */
 } Rendering;

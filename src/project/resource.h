@@ -78,7 +78,9 @@ struct Resource {
     /* Disabled by a guess, such as the target's name, so another target may build it. It is
      * compared like any other, but is not among what `dbt ls` lists. */
     bool is_dormant;
-    Str body; /* the SQL of a routine, which is only searched for what it may read or call */
+    /* It is, or another target or environment may make it so. */
+    bool may_be_incremental, may_be_view;
+    Str body; /* the SQL of a routine or of hooks, only searched for what it may read or call */
 
     bool reads_graph; /* its template may pick relations from the whole project, with no ref */
     bool has_sql;     /* project_render gives its SQL. If not, `content` says all there is */
@@ -90,8 +92,8 @@ struct Resource {
     Hash content;
     /* For a seed, a hash of the cells of each declared column, in file order. May be NULL. */
     const Hash *column_contents;
-    /* Of all that its hooks, header and custom materialization can reach: macros, vars, doubts. */
-    Hash hooks;
+    Hash hooks;   /* of all that its hooks and header can reach: macros, vars, doubts */
+    Hash builder; /* the same for what the project adds to its materialization and strategy */
     Diag problem; /* why it could not be read, such as a ref to nothing or a cycle */
 
     const void *reader; /* the reader's own */

@@ -123,14 +123,31 @@ static void file_under(Arena *arena, Map *lists, Str key, Str name) {
     vec_push(arena, (StrVec *)entry->value, name);
 }
 
+/* A reason is worded for one relation, and several may share it. */
+static Str in_plural(Arena *out, Str reason) {
+    static const char *const openings[][2] = {
+        {"it is ", "they are "}, {"it could ", "they could "}, {"its ", "their "},
+        {"reads ", "read "},     {"relies ", "rely "},
+    };
+    for (size_t i = 0; i < COUNTOF(openings); i++) {
+        Str singular = str_from(openings[i][0]);
+        if (str_starts_with(reason, singular))
+            return str_concat(out, str_from(openings[i][1]),
+                              str_slice(reason, singular.len, reason.len));
+    }
+    return reason;
+}
+
 /* An item for each list of names, followed by its key. */
 static void add_filed(Document *document, const char *label, const Map *lists) {
     for (size_t i = 0; i < lists->entries.len && i < ITEMS_SHOWN; i++) {
         const MapEntry *entry = &lists->entries.items[i];
         document_labelled(document, BLOCK_ITEM, STYLE_FAINT, label);
         document_names(document, entry->value, REPORT_NAMES_SHOWN);
-        if (entry->key.len > 0)
-            document_say(document, STYLE_FAINT, ": %.*s", STR_ARG(entry->key));
+        bool is_shared = ((const StrVec *)entry->value)->len > 1;
+        Str key = is_shared ? in_plural(document->arena, entry->key) : entry->key;
+        if (key.len > 0)
+            document_say(document, STYLE_FAINT, ": %.*s", STR_ARG(key));
     }
     size_t hidden = 0;
     for (size_t i = ITEMS_SHOWN; i < lists->entries.len; i++)
@@ -138,8 +155,10 @@ static void add_filed(Document *document, const char *label, const Map *lists) {
     report_add_rest(document, hidden, 0);
 }
 
-static Str quiet_remark(Arena *out, const RelationDiff *relation) {
+static Str quiet_remark(Arena *out, const RelationDiff *relation, bool is_reached) {
     StrVec remarks = {0};
+    if (is_reached)
+        vec_push(out, &remarks, STR("from the same inputs, but this branch changes those"));
     if (relation->proved_with.len > 0)
         vec_push(
             out, &remarks,
@@ -152,10 +171,17 @@ static Str quiet_remark(Arena *out, const RelationDiff *relation) {
 static void add_quiet(Document *document, const Diff *diff) {
     Arena *arena = document->arena;
     Map by_remark = {0};
+    Map reached = {0};
+    for (size_t i = 0; i < diff->rebuild.entries.len; i++) {
+        const RebuildEntry *entry = &diff->rebuild.entries.items[i];
+        if (entry->cause == REBUILD_READS_CHANGE || entry->cause == REBUILD_UNKNOWN)
+            map_add(arena, &reached, entry->resource->id);
+    }
     for (size_t i = 0; i < diff->relations.len; i++) {
         const RelationDiff *relation = &diff->relations.items[i];
         if (diff_relations_is_quiet(relation))
-            file_under(arena, &by_remark, quiet_remark(arena, relation),
+            file_under(arena, &by_remark,
+                       quiet_remark(arena, relation, map_find(&reached, relation->head->id)),
                        diff_report_resource(relation)->name);
     }
     if (by_remark.entries.len == 0)

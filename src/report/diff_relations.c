@@ -363,6 +363,15 @@ static void add_setting(Document *document, const char *before, Str value) {
 static void add_config(Document *document, const ConfigDiff *config) {
     document_labelled(document, BLOCK_ITEM, config->changes_data ? STYLE_WARNING : STYLE_FAINT,
                       "config");
+    /* Its values under the other answers are known only by a hash. */
+    const Str doubted = STR(" (unrendered)");
+    if (str_ends_with(config->key, doubted) &&
+        (str_starts_with(config->was, STR("#")) || str_starts_with(config->now, STR("#")))) {
+        document_add(document, STYLE_NAME,
+                     str_slice(config->key, 0, config->key.len - doubted.len));
+        document_say(document, STYLE_PLAIN, " differs under another target or environment");
+        return;
+    }
     document_add(document, STYLE_NAME, config->key);
     if (str_eq(config->was, config->now))
         return;

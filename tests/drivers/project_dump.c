@@ -84,7 +84,7 @@ static void write_resource(JsonWriter *json, const Resource *resource) {
     write_hash(json, "written", resource->written);
     write_hash(json, "source", resource->source);
     write_hash(json, "content", resource->content);
-    write_hash(json, "hooks", resource->hooks);
+    write_hash(json, "hooks", hash_mix(resource->hooks, resource->builder));
     write_diag(json, "problem", &resource->problem);
     json_end_object(json);
 }

@@ -35,7 +35,8 @@ static void add_config_calls(DbtReading *reading, ConfigVec *layers, const DataV
 
 static void read_python(DbtReading *reading, DbtNode *node, ConfigVec *layers) {
     Resource *resource = &node->resource;
-    resource->content = reading->file->hash;
+    if (!node->is_unreadable)
+        resource->content = python_hash_code(node->text);
     PythonModel model = python_read_model(reading->out, resource->place.path, node->text);
     dbt_node_fail(node, &model.error);
     for (size_t i = 0; i < model.refs.len; i++)
@@ -147,6 +148,25 @@ static Config table_by_default(Arena *out) {
     return (Config){data_map_finish(&map, 0)};
 }
 
+/* Keeps a doubt of config() apart from one that the YAML has about the same setting. */
+#define IN_CONFIG_CALL " in config()"
+
+static void add_call_doubts(DbtReading *reading, const EngineParse *parse, Config *config) {
+    for (size_t i = 0; i < parse->config_doubts.len; i++) {
+        const EngineDoubt *doubt = &parse->config_doubts.items[i];
+        Str key = str_concat(reading->out, doubt->key, STR(IN_CONFIG_CALL));
+        config_add_doubt(reading->out, config, str_to_c(reading->out, key), doubt->hash);
+    }
+    config_add_doubt(reading->out, config, "config()", parse->config_doubt);
+}
+
+static Hash enabled_doubt(const EngineParse *parse) {
+    for (size_t i = 0; i < parse->config_doubts.len; i++)
+        if (str_is(parse->config_doubts.items[i].key, "enabled"))
+            return parse->config_doubts.items[i].hash;
+    return parse->config_doubt;
+}
+
 static Config read_code(DbtReading *reading, DbtNode *node, const DbtPatch *patch) {
     Arena *scratch = reading->worker->scratch;
     bool is_python = path_has_extension(node->package_path, ".py");
@@ -164,12 +184,26 @@ static Config read_code(DbtReading *reading, DbtNode *node, const DbtPatch *patc
     if (node->parse && layers.len) {
         Config *last = &vec_last(&layers);
         if (node->parse->enabled_is_doubtful)
-            config_add_doubt(reading->out, last, "enabled", node->parse->config_doubt);
+            config_add_doubt(reading->out, last, "enabled", enabled_doubt(node->parse));
     }
     Config config = dbt_node_config(reading, node, layers.items, layers.len);
     if (node->parse)
-        config_add_doubt(reading->out, &config, "config()", node->parse->config_doubt);
+        add_call_doubts(reading, node->parse, &config);
     return config;
+}
+
+/* Where the materialization rests on a guess, any mention of the word is taken as a sign. */
+static bool may_be_materialized(const DbtNode *node, const Config *config, Str word) {
+    const Data *inherited = data_get(config->doubts, "materialized");
+    if (str_eq(node->resource.materialization, word))
+        return true;
+    if (!inherited && !data_get(config->doubts, "materialized" IN_CONFIG_CALL))
+        return false;
+    for (size_t i = 0; node->parse && i < node->parse->other_configs.len; i++)
+        if (str_eq(data_text(data_get(node->parse->other_configs.items[i], "materialized")), word))
+            return true;
+    return str_find(data_text(inherited), word) != STR_NOT_FOUND ||
+           str_find(node->text, word) != STR_NOT_FOUND;
 }
 
 /* A function is not analysed, so all that it is made from counts as its content. */
@@ -189,6 +223,8 @@ static void finish_node(DbtReading *reading, DbtNode *node, const DbtPatch *patc
         apply_patch(reading, node, patch);
     Config config = read_code(reading, node, patch);
     dbt_node_set_config(reading, node, config);
+    resource->may_be_incremental = may_be_materialized(node, &config, STR("incremental"));
+    resource->may_be_view = may_be_materialized(node, &config, STR("view"));
 
     if (node->state != DBT_DISABLED) {
         if (node->kind == DBT_FUNCTION)

@@ -272,7 +272,7 @@ static void read_test(DbtReading *reading, const DbtTestSubject *subject, const 
     if (!map_find(&reading->loader->standard_tests, test.written_name) ||
         data_get(resource->config, "where"))
         resource->tests_unknown_columns = true;
-    resource->hooks = *(const Hash *)map_get(&reading->loader->builders, STR("test"));
+    resource->builder = *(const Hash *)map_get(&reading->loader->builders, STR("test"));
     dbt_node_add(reading, node);
 }
 

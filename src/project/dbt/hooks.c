@@ -122,6 +122,12 @@ void dbt_hooks_survey(Loader *loader) {
             if (materializations[m].uses & steps[i].used_by)
                 hashes[m] = hash_mix(hashes[m], recipe);
     }
+    /* This flag decides whether NULL keys match. */
+    const Data *flags = data_get(dbt_root(loader)->settings, "flags");
+    bool nulls_match = config_is_true(data_get(flags, "enable_truthy_nulls_equals_macro"), false);
+    for (size_t m = 0; m < COUNTOF(materializations); m++)
+        if (materializations[m].uses & (INCREMENTAL | SNAPSHOT))
+            hashes[m] = hash_mix_int(hashes[m], nulls_match);
     for (size_t m = 0; m < COUNTOF(materializations); m++)
         map_put(loader->arena, &loader->builders, str_from(materializations[m].name), &hashes[m]);
 }
@@ -171,6 +177,7 @@ static void read_hook(DbtReading *reading, DbtNode *node, Str sql) {
     if (leaves_data_alone(reading->worker->scratch, sql))
         return;
     resource->has_hooks = true;
+    resource->body = str_format(reading->out, "%.*s%.*s\n;", STR_ARG(resource->body), STR_ARG(sql));
     if (!jinja_has_markup(sql)) {
         resource->hooks = hash_mix_str(resource->hooks, sql);
         return;
@@ -178,9 +185,23 @@ static void read_hook(DbtReading *reading, DbtNode *node, Str sql) {
     resource->hooks =
         hash_mix(resource->hooks,
                  engine_recipe(reading->loader->engine, resource->package, sql, reading->worker));
+    const Data *meta = data_get(resource->config, "meta");
+    if (data_len(meta) > 0 &&
+        engine_reads_meta(reading->loader->engine, resource->package, sql, reading->worker))
+        resource->hooks = hash_mix(resource->hooks, data_hash(meta));
     /* dbt does not let a seed depend on anything. */
     if (node->kind != DBT_SEED)
-        dbt_node_parse(reading, node, sql, resource->place);
+        resource->body = str_concat(reading->out, resource->body,
+                                    dbt_node_parse(reading, node, sql, resource->place)->output);
+}
+
+/* `value` is as config() was given it: a text, a map with `sql`, or a list of these. */
+static void read_possible_hooks(DbtReading *reading, DbtNode *node, const Data *value) {
+    for (size_t i = 0; data_is(value, DATA_LIST) && i < value->len; i++)
+        read_possible_hooks(reading, node, value->items[i]);
+    Str sql = data_text(data_is(value, DATA_MAP) ? data_get(value, "sql") : value);
+    if (str_find(node->resource.body, sql) == STR_NOT_FOUND)
+        read_hook(reading, node, sql);
 }
 
 /* A hook can read these through `model.columns`, as one that applies masking policies does. */
@@ -200,6 +221,8 @@ static Hash hash_column_settings(const Resource *resource) {
 
 void dbt_hooks_read(DbtReading *reading, DbtNode *node) {
     static const char *const hook_keys[] = {"pre-hook", "post-hook"};
+    static const char *const written_keys[] = {"pre-hook", "post-hook", "pre_hook", "post_hook",
+                                               "sql_header"};
     const Loader *loader = reading->loader;
     Resource *resource = &node->resource;
     for (size_t k = 0; k < COUNTOF(hook_keys); k++) {
@@ -208,6 +231,10 @@ void dbt_hooks_read(DbtReading *reading, DbtNode *node) {
             read_hook(reading, node, data_text(data_get(hooks->items[i], "sql")));
     }
     read_hook(reading, node, data_text(data_get(resource->config, "sql_header")));
+    for (size_t i = 0; node->parse && i < node->parse->other_configs.len; i++)
+        for (size_t k = 0; k < COUNTOF(written_keys); k++)
+            read_possible_hooks(reading, node,
+                                data_get(node->parse->other_configs.items[i], written_keys[k]));
     if (resource->has_hooks)
         resource->hooks = hash_mix(resource->hooks, hash_column_settings(resource));
 
@@ -217,7 +244,10 @@ void dbt_hooks_read(DbtReading *reading, DbtNode *node) {
         builder = map_get(&loader->builders, (Str){0});
     Hash custom =
         engine_materialization_recipe(loader->engine, resource->package, name, reading->worker);
-    resource->hooks = hash_mix(hash_mix(resource->hooks, *builder), custom);
+    /* `meta` is where dbt wants the settings of a custom materialization. */
+    if (!hash_eq(custom, (Hash){0}))
+        custom = hash_mix(custom, data_hash(data_get(resource->config, "meta")));
+    resource->builder = hash_mix(*builder, custom);
 
     for (size_t i = 0; i < COUNTOF(strategies); i++) {
         Str strategy = data_text(data_get(resource->config, strategies[i].key));
@@ -225,8 +255,9 @@ void dbt_hooks_read(DbtReading *reading, DbtNode *node) {
             continue;
         Str macro = str_format(reading->worker->scratch, "%s%.*s%s", strategies[i].before,
                                STR_ARG(strategy), strategies[i].after);
-        resource->hooks = hash_mix(resource->hooks, dbt_dispatched_recipe(loader, resource->package,
-                                                                          macro, reading->worker));
+        resource->builder =
+            hash_mix(resource->builder,
+                     dbt_dispatched_recipe(loader, resource->package, macro, reading->worker));
     }
 }
 

@@ -96,7 +96,7 @@ static void absorb_twin(Linker *linker, Resource *kept, const DbtNode *node) {
         engine_recipe(linker->loader->engine, twin->package, node->text, linker->loader->worker);
     recipe =
         hash_mix(hash_mix(recipe, twin->content), hash_mix(data_hash(twin->config), twin->hooks));
-    kept->content = hash_mix(kept->content, recipe);
+    kept->content = hash_mix(kept->content, hash_mix(recipe, twin->builder));
     if (node->state != DBT_ENABLED || diag_failed(&kept->problem))
         return;
     diag_set(linker->arena, &kept->problem, twin->place, "'%.*s' is also defined in %.*s",
@@ -170,6 +170,19 @@ static void report_missing(Linker *linker, Resource *draft, const EngineRef *ref
         diag_hint(arena, &draft->problem, "It may be defined in a file that could not be read.");
 }
 
+/* Only for models, whose group is always in their own config. */
+static void check_access(Linker *linker, Resource *draft, const Resource *parent,
+                         const EngineRef *ref) {
+    Str group = data_text(data_get(parent->config, "group"));
+    if (draft->kind != RESOURCE_MODEL || diag_failed(&draft->problem) || ref->is_doubtful ||
+        !str_is(data_text(data_get(parent->config, "access")), "private") ||
+        str_eq(group, data_text(data_get(draft->config, "group"))))
+        return;
+    diag_set(linker->arena, &draft->problem, (Place){draft->place.path, ref->line},
+             "the model '%.*s' is private to the group '%.*s'", STR_ARG(parent->name),
+             STR_ARG(group));
+}
+
 /* `first`, if not NULL, is what the first ref names. */
 static void link_parents(Linker *linker, Resource *draft, const Resource *first) {
     const DbtNode *node = node_of(draft);
@@ -187,6 +200,7 @@ static void link_parents(Linker *linker, Resource *draft, const Resource *first)
             continue;
         }
         vec_push(linker->arena, &draft->parents, named[i]);
+        check_access(linker, draft, named[i], ref);
         if (named[i]->is_dormant && !ref->is_doubtful && !is_relation(node->kind))
             draft->is_dormant = true;
     }

@@ -149,6 +149,7 @@ const EngineParse *dbt_node_parse(DbtReading *reading, DbtNode *node, Str text, 
     dbt_node_describe(node, &node->resource, &description);
     description.text = text;
     description.place = place;
+    description.wants_output = node->resource.has_hooks;
     const EngineParse *parse = engine_parse(reading->loader->engine, &description, reading->worker);
     for (size_t i = 0; i < parse->refs.len; i++)
         vec_push(reading->out, &node->refs, parse->refs.items[i]);

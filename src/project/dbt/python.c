@@ -237,6 +237,27 @@ PythonModel python_read_model(Arena *out, Str path, Str code) {
     return model;
 }
 
+Hash python_hash_code(Str code) {
+    Scanner scanner = {.code = code};
+    Hash hash = {0};
+    while (rest(&scanner).len) {
+        size_t start = scanner.at;
+        bool in_comment = false;
+        while (rest(&scanner).len && peek(&scanner) != '\n') {
+            in_comment |= peek(&scanner) == '#';
+            if (!in_comment && is_quote(peek(&scanner)))
+                read_string(&scanner, false, NULL);
+            else
+                advance(&scanner);
+        }
+        advance(&scanner);
+        Str line = str_slice(code, start, scanner.at), text = str_trim(line);
+        if (text.len > 0 && text.ptr[0] != '#')
+            hash = hash_mix_str(hash, str_slice(line, 0, (size_t)(text.ptr - line.ptr) + text.len));
+    }
+    return hash;
+}
+
 void python_write_string_repr(Buf *out, Str text) {
     bool prefers_double =
         str_find_char(text, '\'') != STR_NOT_FOUND && str_find_char(text, '"') == STR_NOT_FOUND;

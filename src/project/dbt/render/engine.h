@@ -87,6 +87,7 @@ typedef struct {
     Str database, schema, identifier;
     const Data *config;     /* for engine_parse, what dbt_project.yml and the YAML give */
     const Data *properties; /* its YAML entry */
+    bool wants_output;      /* of engine_parse */
 } EngineNode;
 
 typedef struct {
@@ -100,11 +101,18 @@ typedef struct {
 } EngineRef;
 
 typedef struct {
+    Str key;
+    Hash hash; /* of its values under the other answers */
+} EngineDoubt;
+
+typedef struct {
     VEC(EngineRef) refs; /* under every answer to every doubt, without repeats */
     DataVec configs;     /* a map for each config() call under the guesses, in order */
-    /* Zero, unless a doubt reached config() or decided whether it ran. Then it covers the config
-     * under the other answers, and must count as part of the node's config. */
-    Hash config_doubt;
+    /* The settings that a doubt reached or decided. They count as part of the node's config. */
+    VEC(EngineDoubt) config_doubts;
+    Hash config_doubt;        /* the same, where it is not known which settings; mostly zero */
+    DataVec other_configs;    /* like `configs`, under all other answers */
+    Str output;               /* only if the node asks for it */
     bool enabled_is_doubtful; /* config() sets `enabled` otherwise under another answer */
     /* It may find relations through `graph`, and ask for the columns of some that are not its
      * ancestors. The later it comes in the project's order, the more of those can be given. */
@@ -128,8 +136,11 @@ bool engine_name(const Engine *engine, const EngineNode *node, EngineNamePart pa
 /* Of a template or hook, and every macro, var, allowed environment variable and package version
  * that it could reach from `package`. Text that does not parse is hashed as it is. */
 Hash engine_recipe(const Engine *engine, Str package, Str text, Worker *worker);
-/* The same for a macro as `package` would call it: "test_unique", "dbt_utils.test_at_least_one".
- * dbt's own macros and those that do not exist hash as their names. */
+/* Whether that code may read the `meta` of the node that it runs for. */
+bool engine_reads_meta(const Engine *engine, Str package, Str text, Worker *worker);
+/* Like engine_recipe, for a macro as `package` would call it: "test_unique",
+ * "dbt_utils.test_at_least_one". dbt's own macros and those that do not exist hash as their names.
+ */
 Hash engine_macro_recipe(const Engine *engine, Str package, Str name, Worker *worker);
 /* The same for a materialization. Zero if no package defines it for this adapter. */
 Hash engine_materialization_recipe(const Engine *engine, Str package, Str name, Worker *worker);

@@ -7,11 +7,11 @@ static Job job_for(const Engine *engine, JobKind kind, Str package, Worker *work
 }
 
 /* Covers each path whose outcome is not the usual one, with all the answers that lead there. */
-static Hash hash_exceptions(const RunVec *runs, Hash usual, Hash (*outcome)(const Run *)) {
+static Hash hash_exceptions(const RunVec *runs, Hash usual, const Hash *outcomes) {
     Hash total = {0};
     for (size_t i = 0; i < runs->len; i++) {
         const Run *run = runs->items[i];
-        Hash hash = outcome(run);
+        Hash hash = outcomes[i];
         if (hash_eq(hash, usual))
             continue;
         for (size_t k = 0; k < run->decisions.len; k++) {
@@ -48,13 +48,16 @@ static const Run *evaluate(Job *job, Place place, Hash *doubt, Diag *error) {
     RunVec runs = {0};
     vec_push(first->arena, &runs, first);
     bool is_exact = run_other_paths(&runs);
-    for (size_t i = 0; i < runs.len; i++)
+    Hash *results = NEW_ARRAY(first->arena, Hash, runs.len);
+    for (size_t i = 0; i < runs.len; i++) {
         is_exact &= !diag_failed(&runs.items[i]->approximate);
-    Hash usual = hash_result(first);
+        results[i] = hash_result(runs.items[i]);
+    }
+    Hash usual = results[0];
     if (jinja_doubt_in(first->jinja, first->result))
         *doubt = hash_add(*doubt, usual);
-    *doubt = hash_add(*doubt,
-                      is_exact ? hash_exceptions(&runs, usual, hash_result) : recipe_of_job(job));
+    *doubt =
+        hash_add(*doubt, is_exact ? hash_exceptions(&runs, usual, results) : recipe_of_job(job));
     return first;
 }
 
@@ -125,10 +128,53 @@ static void add_refs(Arena *keep, EngineParse *parse, Map *seen, const Run *run)
 }
 
 static Hash hash_configs(const Run *run) {
-    Hash hash = run->config_doubt;
+    Hash hash = {0};
     for (size_t i = 0; i < run->configs.len; i++)
         hash = hash_mix(hash, data_hash(run->configs.items[i]));
     return hash;
+}
+
+static Hash hash_setting_doubts(const Run *run, Str key) {
+    Hash hash = {0};
+    for (size_t i = 0; i < run->config_doubts.len; i++)
+        if (str_eq(run->config_doubts.items[i].key, key))
+            hash = hash_mix(hash, run->config_doubts.items[i].hash);
+    return hash;
+}
+
+static Hash hash_setting(const Run *run, Str key) {
+    Hash hash = hash_setting_doubts(run, key);
+    for (size_t i = 0; i < run->configs.len; i++)
+        if (data_find(run->configs.items[i], key))
+            hash = hash_mix(hash, data_hash(data_find(run->configs.items[i], key)));
+    return hash;
+}
+
+/* Each setting has a doubt of its own, so that an edit to another is judged for what it is. */
+static void add_config_doubts(Arena *keep, EngineParse *parse, const RunVec *runs,
+                              const Run *first) {
+    StrVec keys = {0};
+    for (size_t i = 0; i < runs->len; i++) {
+        const DataVec *configs = &runs->items[i]->configs;
+        for (size_t k = 0; k < configs->len; k++) {
+            const Data *config = configs->items[k];
+            for (size_t at = 0; at < data_len(config); at++)
+                vec_push(first->arena, &keys, data_key_at(config, at));
+            if (runs->items[i] != first)
+                vec_push(keep, &parse->other_configs, config);
+        }
+    }
+    strvec_sort_unique(&keys);
+    Hash *values = NEW_ARRAY(first->arena, Hash, runs->len);
+    for (size_t k = 0; k < keys.len; k++) {
+        Str key = keys.items[k];
+        for (size_t i = 0; i < runs->len; i++)
+            values[i] = hash_setting(runs->items[i], key);
+        Hash doubt = hash_add(hash_setting_doubts(first, key),
+                              hash_exceptions(runs, hash_setting(first, key), values));
+        if (!hash_eq(doubt, (Hash){0}))
+            vec_push(keep, &parse->config_doubts, (EngineDoubt){key, doubt});
+    }
 }
 
 static Hash hash_enabled(const Run *run) {
@@ -154,13 +200,16 @@ static void collect(Job *job, EngineParse *parse, struct EngineTemplate *templat
         parse->enabled_is_doubtful |= runs.items[i]->enabled_is_doubtful ||
                                       !hash_eq(hash_enabled(runs.items[i]), hash_enabled(first));
         calls_macros |= runs.items[i]->called_macro;
+        if (job->node->wants_output)
+            parse->output = str_format(worker->keep, "%.*s%.*s\n;", STR_ARG(parse->output),
+                                       STR_ARG(runs.items[i]->output.text));
     }
     if (calls_macros)
         template->calls = recipe_of_calls(job, &parse->reads_graph);
     for (size_t i = 0; i < first->configs.len; i++)
         vec_push(worker->keep, &parse->configs, first->configs.items[i]);
-    parse->config_doubt =
-        hash_add(first->config_doubt, hash_exceptions(&runs, hash_configs(first), hash_configs));
+    if (runs.len > 1 || first->config_doubts.len > 0)
+        add_config_doubts(worker->keep, parse, &runs, first);
     /* The first render drops the calls of macros that we lack, and dbt may well have them. */
     if (first->missed_name && first->configs.len > 0) {
         job->undefined_is_opaque = true;

@@ -145,7 +145,9 @@ JinjaValue query_execute(Jinja *jinja, void *self, const JinjaArgs *args) {
     else if (run->job->cell == CELL_TIME)
         cell = jinja_datetime(jinja, 0);
     Table *table = NEW(run->arena, Table);
-    table->width = width_of(run, jinja_str(jinja, bound[0]));
+    Str sql = jinja_str(jinja, bound[0]);
+    vec_push(run->arena, &run->queries, sql);
+    table->width = width_of(run, sql);
     table->row = sequence_of(run, cell, table->width, true);
     table->columns = sequence_of(run, sequence_of(run, cell, 1, false), table->width, true);
     result[1] = jinja_object(&table_class, table);

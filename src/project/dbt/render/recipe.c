@@ -4,6 +4,7 @@
  * may mean in any package. A recipe is a walk over those surveys.
  * Invariant: a recipe may cover too much, never too little. It holds no path or line number. */
 #include "project/dbt/render/run.h"
+#include "sql/token.h"
 
 enum {
     READS_ANY_VAR = 1 << 0,
@@ -15,6 +16,7 @@ enum {
     READS_GRAPH = 1 << 6,
     DISPATCHES = 1 << 7,
     CALLS_BY_CONTEXT = 1 << 8,
+    READS_META = 1 << 9,
 };
 
 typedef struct Survey {
@@ -84,6 +86,22 @@ static void survey_computed(Surveyor *surveyor, const JinjaFacts *facts) {
     }
 }
 
+/* Its code is not at hand, but a macro of a missing package is likely to dispatch to the project's
+ * own version of it, and to read the vars that are named after the package or after the macro. */
+static void survey_missing(Surveyor *surveyor, const JinjaFacts *facts, Str package) {
+    const VarVec *vars = &surveyor->engine->vars;
+    Survey *survey = surveyor->survey;
+    vec_push(surveyor->out, &survey->missing, package);
+    survey->traits |= DISPATCHES;
+    bool makes_keys = strvec_contains(&facts->attributes, STR("generate_surrogate_key"));
+    for (size_t i = 0; i < vars->len; i++)
+        if (str_starts_with(vars->items[i]->name, package) ||
+            (makes_keys && str_starts_with(vars->items[i]->name, STR("surrogate_key"))))
+            vec_push(surveyor->out, &survey->vars, vars->items[i]);
+    for (size_t i = 0; i < facts->attributes.len; i++)
+        add_implementations(surveyor, facts->attributes.items[i]);
+}
+
 static void survey_facts(Surveyor *surveyor, const JinjaFacts *facts) {
     Survey *survey = surveyor->survey;
     survey->hash = hash_mix(survey->hash, facts->hash);
@@ -93,7 +111,7 @@ static void survey_facts(Surveyor *surveyor, const JinjaFacts *facts) {
         if (symbol && symbol->global)
             survey->traits |= traits_of_global(facts->globals.items[i]);
         if (symbol && symbol->package && symbol->package->is_missing)
-            vec_push(surveyor->out, &survey->missing, symbol->package->name);
+            survey_missing(surveyor, facts, symbol->package->name);
     }
     bool has_config = strvec_contains(&facts->globals, STR("config"));
     for (size_t i = 0; i < facts->attributes.len; i++) {
@@ -102,6 +120,8 @@ static void survey_facts(Surveyor *surveyor, const JinjaFacts *facts) {
         survey->fields |= nodes_field_bit(name);
         if (has_config && adapter_lists("get|require|meta_get|meta_require|model", name))
             survey->traits |= READS_CONFIG | (str_is(name, "model") ? READS_MODEL : 0);
+        if (str_starts_with(name, STR("meta_")))
+            survey->traits |= READS_META;
         if (str_is(name, "dispatch"))
             survey->traits |= DISPATCHES;
     }
@@ -191,10 +211,41 @@ static const Survey *survey_of_var(const Engine *engine, Var *var, Worker *worke
     return var->survey;
 }
 
-static const Survey *survey_of_template(const Engine *engine, const JinjaTemplate *template,
-                                        Worker *worker) {
-    Surveyor surveyor = survey_begin(engine, worker, worker->scratch);
-    JinjaFacts facts = jinja_template_facts(worker->scratch, template);
+static size_t count_controls(Str sql, const TokenVec *tokens) {
+    const Str word = STR(JINJA_OUTLINE_CONTROL);
+    size_t count = 0;
+    for (size_t i = 0; i < tokens->len; i++) {
+        Str text = {sql.ptr + tokens->items[i].at, tokens->items[i].len};
+        if (tokens->items[i].kind == TOKEN_INVALID)
+            return SIZE_MAX;
+        for (size_t at; (at = str_find(text, word)) != STR_NOT_FOUND; count++)
+            text = str_slice(text, at + word.len, text.len);
+    }
+    return count;
+}
+
+/* Leaves out the SQL's layout and comments, and config(), which is compared by what it sets. Where
+ * a branch starts or ends inside a comment, the text around it may be SQL, so the hash stays exact.
+ */
+static void loosen(const Job *job, JinjaFacts *facts) {
+    Arena *scratch = job->worker->scratch;
+    const Dialect *dialect = job->engine->setup.dialect;
+    JinjaOutline outline = jinja_template_outline(scratch, job->template, STR("config"));
+    TokenVec tokens = token_scan(scratch, dialect, outline.text);
+    if (count_controls(outline.text, &tokens) == outline.controls)
+        facts->hash = hash_mix(outline.code, token_hash_text(scratch, dialect, outline.text));
+    StrVec globals = {0};
+    for (size_t i = 0; i < facts->globals.len; i++)
+        if (outline.uses_silent || !str_is(facts->globals.items[i], "config"))
+            vec_push(scratch, &globals, facts->globals.items[i]);
+    facts->globals = globals;
+}
+
+static const Survey *survey_of_job(const Job *job) {
+    Surveyor surveyor = survey_begin(job->engine, job->worker, job->worker->scratch);
+    JinjaFacts facts = jinja_template_facts(job->worker->scratch, job->template);
+    if (job->kind == JOB_RENDER)
+        loosen(job, &facts);
     survey_facts(&surveyor, &facts);
     return survey_end(&surveyor);
 }
@@ -209,6 +260,7 @@ typedef struct {
     unsigned traits;
     uint32_t fields;
     StrVec missing;
+    bool leaves_dbt; /* it met a macro that is not dbt's own */
     Hash hash;
 } Walk;
 
@@ -221,6 +273,7 @@ static void walk_macro(Walk *walk, Macro *macro) {
     if (walk->seen_macros[macro->index])
         return;
     walk->seen_macros[macro->index] = true;
+    walk->leaves_dbt |= macro->package != walk->engine->dbt;
     const Survey *survey = survey_of_macro(walk->engine, macro, walk->worker);
     vec_push(walk->worker->scratch, &walk->found, survey);
 }
@@ -281,6 +334,14 @@ Hash engine_recipe(const Engine *engine, Str package, Str text, Worker *worker) 
     return walk_from(engine, package, survey_end(&surveyor), worker).hash;
 }
 
+bool engine_reads_meta(const Engine *engine, Str package, Str text, Worker *worker) {
+    Surveyor surveyor = survey_begin(engine, worker, worker->scratch);
+    survey_text(&surveyor, text);
+    Walk walk = walk_from(engine, package, survey_end(&surveyor), worker);
+    return walk.traits & (READS_MODEL | READS_CONFIG) &&
+           (walk.traits & READS_META || walk.fields & nodes_field_bit(STR("meta")));
+}
+
 Hash engine_macro_recipe(const Engine *engine, Str package, Str name, Worker *worker) {
     Surveyor surveyor = survey_begin(engine, worker, worker->scratch);
     size_t dot = str_rfind_char(name, '.');
@@ -289,8 +350,9 @@ Hash engine_macro_recipe(const Engine *engine, Str package, Str name, Worker *wo
     add_macros(&surveyor, library_symbol(engine, bare));
     add_implementations(&surveyor, bare);
     if (surveyor.survey->macros.len == 0)
-        return surveyor.survey->hash;
-    return walk_from(engine, package, survey_end(&surveyor), worker).hash;
+        return hash_str(name);
+    Walk walk = walk_from(engine, package, survey_end(&surveyor), worker);
+    return walk.leaves_dbt ? walk.hash : hash_str(name);
 }
 
 static bool is_for_adapter(const Engine *engine, const JinjaBlock *block) {
@@ -315,7 +377,7 @@ Hash recipe_of_calls(const Job *job, bool *reads_graph) {
     const Engine *engine = job->engine;
     Hash hash = {0};
     Walk walk = walk_begin(engine, job->worker);
-    const Survey *start = survey_of_template(engine, job->template, job->worker);
+    const Survey *start = survey_of_job(job);
     vec_push(job->worker->scratch, &walk.found, start);
     for (size_t next = 0; next < walk.found.len; next++) {
         const Survey *survey = walk.found.items[next];
@@ -342,8 +404,7 @@ Hash recipe_of_job(Job *job) {
         return engine_recipe(engine, job->package->name,
                              job->kind == JOB_YAML ? job->input->text : job->node->text,
                              job->worker);
-    const Survey *start = survey_of_template(engine, job->template, job->worker);
-    Walk walk = walk_from(engine, job->package->name, start, job->worker);
+    Walk walk = walk_from(engine, job->package->name, survey_of_job(job), job->worker);
     if (job->kind != JOB_RENDER)
         return walk.hash;
     uint32_t fields = walk.traits & (READS_MODEL | READS_GRAPH) ? walk.fields : 0;
@@ -351,8 +412,14 @@ Hash recipe_of_job(Job *job) {
     if (walk.traits & READS_CONFIG)
         hash = hash_mix(hash, data_hash(job->node->config));
     const Project *project = job->links->project;
-    for (size_t i = 0; i < project->packages.len; i++)
-        if (strvec_contains(&walk.missing, project->packages.items[i].name))
-            hash = hash_mix_str(hash, project->packages.items[i].version);
+    for (size_t i = 0; i < project->packages.len; i++) {
+        const Package *package = &project->packages.items[i];
+        /* A ref to nothing may be to a model of any package that is missing. */
+        bool may_hold_parent = package->missing && job->resource->missing.len > 0;
+        if (may_hold_parent || strvec_contains(&walk.missing, package->name))
+            hash = hash_mix_str(hash, package->version);
+        for (size_t k = 0; may_hold_parent && k < engine->vars.len; k++)
+            hash = hash_add(hash, engine->vars.items[k]->hash);
+    }
     return hash;
 }

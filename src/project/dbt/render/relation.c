@@ -87,12 +87,23 @@ static RelationPart part_named(Str name) {
     return part;
 }
 
+/* Where the model is built depends on the target, and templates tell production by it. */
+static JinjaValue path_part(Run *run, const Relation *relation, RelationPart part, Str name) {
+    JinjaValue value = convert_optional_text(relation->path[part]);
+    if (part == PART_IDENTIFIER || !run->engine->setup.target_is_guess ||
+        relation->resource != run->job->resource)
+        return value;
+    Str member = str_concat(run->arena, STR("this."), name);
+    return tested_directly(run, member) ? jinja_guess(value, jinja_doubt(run->jinja, member))
+                                        : value;
+}
+
 static bool relation_item(Jinja *jinja, void *self, JinjaValue key, JinjaValue *result) {
     const Relation *relation = self;
     Str name = key.kind == JINJA_STRING ? key.string : (Str){0};
     RelationPart part = part_named(name);
     if (part < PART_COUNT) {
-        *result = convert_optional_text(relation->path[part]);
+        *result = path_part(run_of(jinja), relation, part, name);
     } else if (str_is(name, "type")) {
         *result = convert_optional_text(relation->type);
     } else if (adapter_lists("is_table|is_view|is_cte|is_materialized_view", name)) {

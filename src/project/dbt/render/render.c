@@ -142,9 +142,16 @@ static Diag placed(const Builder *builder, const Diag *diag) {
 static void add_findings(Builder *builder, const Run *run) {
     Rendering *rendering = builder->rendering;
     for (size_t i = 0; i < run->doubts.len; i++)
-        if (map_add(run->arena, &builder->doubts, run->doubts.items[i]))
+        if (map_add(run->arena, &builder->doubts, run->doubts.items[i])) {
             vec_push(builder->keep, &rendering->doubts,
                      str_copy(builder->keep, run->doubts.items[i]));
+            vec_push(builder->keep, &rendering->placeholders,
+                     str_copy(builder->keep, run->placeholders.items[i]));
+        }
+    for (size_t i = 0; i < run->queries.len; i++)
+        if (!strvec_contains(&rendering->queries, run->queries.items[i]))
+            vec_push(builder->keep, &rendering->queries,
+                     str_copy(builder->keep, run->queries.items[i]));
     for (size_t i = 0; i < run->introspected.len; i++)
         if (map_add(run->arena, &builder->introspected, run->introspected.items[i]->id))
             vec_push(builder->keep, &rendering->introspected, run->introspected.items[i]);
@@ -183,6 +190,7 @@ static void add_masked_variant(Builder *builder, const Run *run, Str label) {
     if (run->is_garbled && run->printed_guess) {
         Hash hash = token_hash_text(run->arena, run->engine->setup.dialect, run->output.text);
         label = str_format(run->arena, "%.*s [%016" PRIx64 "]", STR_ARG(label), hash.low);
+        builder->rendering->shows_guess = true;
         Run *guessed = run_template(run->job, run->decisions.items, run->given, false);
         repair_placeholders(guessed);
         run = guessed;
@@ -197,7 +205,7 @@ static void add_exact_variants(Builder *builder, const RunVec *runs) {
     if (first->printed_guess) {
         masked = run_template(builder->job, NULL, 0, true);
         repair_placeholders(masked);
-        add_masked_variant(builder, masked, STR("with other values"));
+        add_masked_variant(builder, masked, STR(VARIANT_MASKED));
     }
     RunVec different = {0};
     for (size_t i = 1; i < runs->len; i++) {
@@ -269,7 +277,9 @@ static void set_recipe(Job *job, Rendering *rendering) {
     /* The SQL adds what no template spells out: the names and columns of relations. */
     rendering->recipe = recipe_of_job(job);
     for (size_t i = 0; i < rendering->variants.len; i++)
-        rendering->recipe = hash_mix_str(rendering->recipe, rendering->variants.items[i].sql);
+        rendering->recipe = hash_mix(
+            rendering->recipe, token_hash_text(job->worker->scratch, job->engine->setup.dialect,
+                                               rendering->variants.items[i].sql));
 }
 
 const Rendering *engine_render(const Engine *engine, const EngineLinks *links,

@@ -75,8 +75,10 @@ static void printed(Jinja *jinja, void *self, const JinjaDoubt *doubt, bool is_u
     run->printed_unknown |= is_unknown;
     run->printed_guess |= !is_unknown;
     enum { DOUBTS_LISTED = 64 };
-    if (run->doubts.len < DOUBTS_LISTED && !strvec_contains(&run->doubts, doubt->text))
+    if (run->doubts.len < DOUBTS_LISTED && !strvec_contains(&run->doubts, doubt->text)) {
         vec_push(run->arena, &run->doubts, doubt->text);
+        vec_push(run->arena, &run->placeholders, jinja_placeholder(run->arena, doubt));
+    }
     for (size_t i = 0; i < COUNTOF(clocks); i++)
         run->reads_clock |= mentions(doubt->text, clocks[i]);
 }

@@ -76,7 +76,7 @@ struct Run {
     JinjaOutput output;
     JinjaValue result; /* of Job.evaluate */
     Diag error, approximate;
-    StrVec doubts;
+    StrVec doubts, placeholders, queries; /* as in Rendering */
     bool printed_guess, printed_unknown, reads_clock;
     bool is_garbled; /* its placeholders keep the output from parsing */
     bool ran_query, called_macro, called_opaque, missed_name;
@@ -84,7 +84,7 @@ struct Run {
     ResourceVec introspected;
     VEC(EngineRef) refs;
     DataVec configs;
-    Hash config_doubt;
+    VEC(EngineDoubt) config_doubts;
     bool enabled_is_doubtful;
 
     /* Values that must stay the same object, because templates may change them. */
@@ -146,6 +146,14 @@ JinjaValue settings_target(Run *run);
 JinjaValue settings_flags(Run *run);
 JinjaValue settings_config(Run *run);
 JinjaFunction settings_env_var;
+
+/* ---- tested.c: whether the running code's result may turn on a name such as "target.schema" ----
+ */
+
+/* It is compared or used as a key, directly or through a variable. */
+bool tested_directly(const Run *run, Str member);
+/* Or else it is in a tag with an `if`, is returned, or is printed as an SQL string. */
+bool tested_possibly(const Run *run, Str member);
 
 /* ---- convert.c: between Jinja and Data, JSON and YAML ---- */
 

@@ -77,26 +77,6 @@ JinjaValue settings_env_var(Jinja *jinja, void *self, const JinjaArgs *args) {
 
 /* ---- target ---- */
 
-/* Whether `member`, such as "target.schema", is in a tag of the running code that has an `if`. */
-static bool is_tested(const Run *run, Str member) {
-    /* There it only decides how relations are named, which is taken as known. */
-    if (adapter_lists("ref|source", run_macro_name(run)))
-        return false;
-    Str source = run_source(run);
-    for (size_t from = 0;;) {
-        size_t found = str_find(str_slice(source, from, source.len), member);
-        if (found == STR_NOT_FOUND)
-            return false;
-        size_t start = from + found;
-        from = start + member.len;
-        while (start > 0 && !(source.ptr[start - 1] == '{' &&
-                              (source.ptr[start] == '%' || source.ptr[start] == '{')))
-            start--;
-        if (str_find(str_slice(source, start, from), STR("if ")) != STR_NOT_FOUND)
-            return true;
-    }
-}
-
 static bool target_item(Jinja *jinja, void *self, JinjaValue key, JinjaValue *result) {
     static const char *const usual =
         "account|database|host|http_path|location|path|port|role|schema|threads|user|warehouse";
@@ -113,7 +93,7 @@ static bool target_item(Jinja *jinja, void *self, JinjaValue key, JinjaValue *re
     Str text = is_name ? STR("target.name") : str_concat(run->arena, STR("target."), key.string);
     if (!data)
         *result = jinja_unknown(jinja_doubt(jinja, text));
-    else if (is_name || is_tested(run, text))
+    else if (is_name || tested_possibly(run, text))
         *result = jinja_guess(*result, jinja_doubt(jinja, text));
     return true;
 }
@@ -163,9 +143,15 @@ typedef struct {
 
 static JinjaValue record_config(Run *run, JinjaValue options) {
     if (run->job->kind == JOB_PARSE) {
-        const JinjaDoubt *doubt = jinja_doubt_in(run->jinja, options);
-        if (doubt)
-            run->config_doubt = hash_mix(run->config_doubt, doubt->hash);
+        for (size_t i = 0; i < options.dict->len; i++) {
+            JinjaValue key = options.dict->items[i].key;
+            const JinjaDoubt *doubt = options.doubt ? options.doubt : key.doubt;
+            doubt = doubt ? jinja_doubt_in(run->jinja, options)
+                          : jinja_doubt_in(run->jinja, options.dict->items[i].value);
+            if (doubt)
+                vec_push(run->arena, &run->config_doubts,
+                         (EngineDoubt){jinja_str(run->jinja, key), doubt->hash});
+        }
         const JinjaValue *enabled =
             jinja_dict_find(run->jinja, options.dict, jinja_string(STR("enabled")));
         run->enabled_is_doubtful |= enabled && enabled->doubt;
