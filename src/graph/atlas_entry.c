@@ -144,7 +144,8 @@ static void add_tables(Filler *f, TableVec *into, const TableVec *tables) {
 static void ask(Filler *f, const ColumnRefVec *columns, bool is_guess) {
     for (size_t i = 0; i < columns->len; i++) {
         ColumnRef column = columns->items[i];
-        if (column.key.len == 0 || !schema_is_open(column.table->schema))
+        if (column.key.len == 0 || str_is(column.key, STAND_IN_COLUMN) ||
+            !schema_is_open(column.table->schema))
             continue;
         MapEntry *asked = map_entry(f->out, &f->reads->asked, column.table->key);
         if (!asked->value)

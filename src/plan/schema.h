@@ -3,6 +3,9 @@
 
 #include "sql/type.h"
 
+/* In rendered SQL, stands for all the unknown columns of a relation. */
+#define STAND_IN_COLUMN "unknown_columns"
+
 typedef struct {
     Str name; /* as spelled */
     Str key;  /* see dialect_column_key */

@@ -69,7 +69,7 @@ static void add_for_each_column(Binder *b, Select *select, const Item *written,
  * template writes for columns it could not list does neither. */
 static bool is_star_of_formula(const AstExpr *expr) {
     return expr->kind == AST_STAR && expr->args.len &&
-           !call_is_named(expr->args.items[0], "unknown_columns");
+           !call_is_named(expr->args.items[0], STAND_IN_COLUMN);
 }
 
 void item_expand_all(Binder *b, Select *select) {

@@ -10,8 +10,7 @@
 
 enum { PATH_LIMIT = 16 };
 
-/* Stand for all the unknown columns of a relation, and for any value that a query returns. */
-#define STAND_IN_COLUMN "unknown_columns"
+/* The doubt of STAND_IN_COLUMN, and what stands for any value that a query returns. */
 #define STAND_IN_COLUMN_DOUBT "the other columns of "
 #define STAND_IN_VALUE "unknown_value"
 /* Starts the name of the SQL function that stands for a macro that cannot be found. */
