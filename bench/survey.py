@@ -1,4 +1,4 @@
-"""Measure downwind on real projects: how much it understands, and whether it survives their history.
+"""Measure how much of real projects downwind understands, and whether it survives their history.
 
 Each argument is a project's folder in a git checkout, with its packages installed, optionally
 followed by `=DIALECT`.

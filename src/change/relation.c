@@ -171,6 +171,20 @@ static void credit_renames(Decision *decision) {
     }
 }
 
+/* A model that runs draws its random values anew, and readers that kept the old ones would no
+ * longer agree with it. */
+static void draw_again(Decision *decision) {
+    Delta *delta = &decision->pair->verdict.delta;
+    const Analysis *analysis =
+        pair_analysis(decision->revisions, decision->pair, SIDE_HEAD, decision->worker);
+    if (!analysis->random_rows && analysis->random_columns.len == 0)
+        return;
+    delta->rows |= analysis->random_rows;
+    for (size_t i = 0; i < analysis->random_columns.len; i++)
+        delta_add(decision->out, delta, analysis->random_columns.items[i]);
+    delta_spread(decision->diff.head, analysis, delta);
+}
+
 void relation_decide(Revisions *revisions, Pair *pair, Worker *worker) {
     Decision decision = decision_begin(revisions, pair, worker);
     if (!pair_has_both(pair)) {
@@ -197,6 +211,8 @@ void relation_decide(Revisions *revisions, Pair *pair, Worker *worker) {
         credit_renames(&decision);
     verdict->own_change = decision_has_own_change(&decision) || diff->proved_with.len > 0;
     reason_choose(&decision);
+    if (verdict->runs && diff->head->has_sql)
+        draw_again(&decision);
 
     bool is_notable =
         diff->edited || verdict->own_change || decision.refused || diff->config.len > 0;

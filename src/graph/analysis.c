@@ -101,13 +101,17 @@ static WalkStep count_choice(void *context, const Node *node) {
     return WALK_INTO;
 }
 
-static void note_nondeterminism(Analysis *analysis, const Query *query) {
+static void note_nondeterminism(Arena *out, Analysis *analysis, const Query *query) {
+    analysis->random_rows |= (query->rows->holds & HOLDS_RANDOM) != 0;
     NodeMap seen = {0};
     uint32_t holds = query->rows->holds;
     node_walk(query->plan, query->rows, &seen, count_choice, analysis);
     for (size_t i = 0; i < query->columns.len; i++) {
         const Node *value = query->columns.items[i].value;
         holds |= value->holds;
+        if (value->holds & HOLDS_RANDOM)
+            vec_push(out, &analysis->random_columns,
+                     str_copy(out, query->columns.items[i].column.key));
         if (node_kind(value) != EXPR_COLUMN)
             node_walk(query->plan, value, &seen, count_choice, analysis);
     }
@@ -123,7 +127,7 @@ static void add_query(Summary *summary, const Query *query, bool is_first) {
     add_tables(summary->out, &analysis->tables, &query->tables, resource);
     add_tables(summary->out, &analysis->starred, &query->starred, resource);
     merge_lineage(summary, query, is_first);
-    note_nondeterminism(analysis, query);
+    note_nondeterminism(summary->out, analysis, query);
 }
 
 static void refuse(Summary *summary, const Diag *why) {

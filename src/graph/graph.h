@@ -26,6 +26,9 @@ typedef struct {
     bool uneven;       /* a variant has a column that `schema` lacks */
     bool varies;    /* it draws at random, reads the clock or holds syntax that is not modelled */
     size_t choices; /* limits, windows and the like, where the engine may break ties freely */
+    /* What comes out differently each time that it is built, such as a key from uuid(). */
+    bool random_rows;
+    StrVec random_columns; /* keys */
 } Analysis;
 
 Graph *graph_new(Arena *arena, Pool *pool, const Project *project);

@@ -90,7 +90,9 @@ static uint32_t own_holds(const NodeHead *head) {
     bool collates = (head->kind == EXPR_CALL && str_is(head->name, "collate")) ||
                     (type_is(head->type, TYPE_OTHER) &&
                      str_find(head->type->name, STR("collate")) != STR_NOT_FOUND);
-    return by_kind[head->kind] | (function_has(head->function, FN_CLOCK) ? HOLDS_CLOCK : 0) |
+    bool is_random = head->function && !function_has(head->function, FN_STABLE);
+    return by_kind[head->kind] | (is_random ? HOLDS_RANDOM : 0) |
+           (function_has(head->function, FN_CLOCK) ? HOLDS_CLOCK : 0) |
            (collates ? HOLDS_COLLATION : 0);
 }
 

@@ -191,6 +191,7 @@ enum {
     HOLDS_PARAMETER = 1 << 8,
     HOLDS_SUBQUERY = 1 << 9,
     HOLDS_COLLATION = 1 << 10,
+    HOLDS_RANDOM = 1 << 11, /* a built-in that is known to be volatile */
 };
 
 typedef struct Node Node;

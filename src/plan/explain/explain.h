@@ -63,11 +63,11 @@ Condition explain_condition(Arena *out, Explainer *e, const Mention *mention);
 
 /* Numbers and names the readings of one query, or of two so that like readings get like names.
  * `roots` holds, for each, the meanings of its conditions and columns. */
-void explain_name_readings(Explainer *sides, const RootVec *roots, size_t side_count);
+void explain_name_readings(Explainer *explainers, const RootVec *roots, size_t side_count);
 
 /* difference.c */
 
 /* The conditions that only the first side has, and those that only the second has. If
  * `must_differ`, at least one is found. */
-void explain_difference(Arena *out, Explainer sides[2], const MentionVec mentions[2],
+void explain_difference(Arena *out, Explainer explainers[2], const MentionVec mentions[2],
                         bool must_differ, ConditionVec *removed, ConditionVec *added);

@@ -1,5 +1,7 @@
 /* Set operations. A union's branches hold only rows. Each column brings its own value for each
  * branch, so an edit to one column leaves the rows and the other columns alone. */
+#include <assert.h>
+
 #include "plan/normal/rules.h"
 
 enum { MOST_FILTERED_BRANCHES = 64, MOST_MERGED_ARMS = 4096 };
@@ -82,6 +84,7 @@ const Node *norm_set_operation(Norm *n, const Node *rows) {
 
     const Node *list = node_bag(n->plan, &branches);
     if (node_kind(rows) == REL_EXCEPT) {
+        assert(branches.len > 1);
         NodeVec removed = {branches.items + 1, branches.len - 1};
         list = NODE(n->plan, NODE_LIST, 0, branches.items[0], node_bag(n->plan, &removed));
     }

@@ -2,11 +2,14 @@
  *
  * A model's ancestors exist, and any other relation may not. A relation of the project has the
  * columns that analysis gives it, and of the rest nothing is known. */
+#include <assert.h>
+
 #include "project/dbt/render/run.h"
 
 static void add_parents(Job *job, const Resource *child, bool *seen) {
     for (size_t i = 0; i < child->parents.len; i++) {
         const Resource *parent = child->parents.items[i];
+        assert(parent);
         if (!seen[parent->index])
             vec_push(job->worker->scratch, &job->ancestors, parent);
         seen[parent->index] = true;
