@@ -127,9 +127,9 @@ def test_renames_are_followed(project, committed):
 
 def test_links_are_followed_inside_the_repository_only(project, tmp_path):
     (tmp_path / "secret.sql").write_text("secret")
-    project.write({"shared/a.sql": "a"})
-    link(project, "models/file.sql", "../shared/a.sql")
-    link(project, "models/folder", project.path / "shared")
+    project.write({"common/a.sql": "a"})
+    link(project, "models/file.sql", "../common/a.sql")
+    link(project, "models/folder", project.path / "common")
     link(project, "models/loop", "..")
     link(project, "models/self.sql", "self.sql")
     link(project, "models/up.sql", "../../secret.sql")
@@ -140,14 +140,14 @@ def test_links_are_followed_inside_the_repository_only(project, tmp_path):
     files = result["head"]["files"]
     assert files == result["base"]["files"] == result["disk"]
     assert {path for path, text in files.items() if text == "a"} == {
-        "shared/a.sql",
+        "common/a.sql",
         "models/file.sql",
         "models/folder/a.sql",
     }
     for name in ["self", "up", "absolute", "git"]:
         assert "leads to no file in the repository" in files[f"models/{name}.sql"]["error"]
 
-    project.write({"shared/a.sql": "b"})
+    project.write({"common/a.sql": "b"})
     assert "modified models/file.sql>models/file.sql" in compare(project)["changes"]
 
 
