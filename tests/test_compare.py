@@ -62,3 +62,14 @@ def test_case(case, relations):
         assert results_differ(*queries(case)) != is_equivalent
         if not is_equivalent and relation["rows"]["semantic"] == "equivalent":
             assert not results_differ(*queries(case), left_out=flagged_columns(relation))
+
+
+def test_a_column_left_out_of_group_by_is_refused(tmp_path):
+    base = "select sku, count(*) as n from items where qty = 1 group by sku"
+    heads = [
+        "select sku, qty, count(*) as n from items where qty = 1 group by sku",
+        "select sku, count(*) + qty as n from items where qty = 1 group by 1",
+        "select sku, count(*) as n from items where qty = 1",
+    ]
+    relations = diff_pairs(tmp_path, [(base, head) for head in heads], "duckdb", SCHEMA)
+    assert [relation["semantic"] for relation in relations] == ["indeterminate"] * len(heads)

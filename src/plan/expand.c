@@ -2,7 +2,8 @@
 
 #include "plan/variables.h"
 
-enum { MOST_COPIED_VARIABLES = 64 };
+/* Nesting counts the further readings that lie inside each other. Each may double the copies. */
+enum { MOST_COPIED_VARIABLES = 64, MOST_COPIED_NESTING = 8 };
 
 /* How one further reading of a CTE is expanded. */
 typedef struct {
@@ -20,6 +21,8 @@ typedef struct {
     NodeMap written;   /* an instance's row to its REL_INSTANCE */
     NodeMap instances; /* an instance's row to its Instance */
     NodeMap shared;    /* a large CTE's rows to the one Renaming that all its instances use */
+    NodeMap nestings;  /* to size_t */
+    bool is_deep;      /* then only the CTEs with no nesting are copied */
     NodeMap sealed;    /* for is_sealed: a node to itself, or to the expander if it is not */
 } Expander;
 
@@ -103,6 +106,26 @@ static const Node *rename_in(Expander *e, const Instance *instance, const Node *
     return node_rewrite(e->plan, node, &instance->renaming->done, keep_if_sealed, e);
 }
 
+/* Also notes each REL_INSTANCE. */
+static size_t measure_nesting(Expander *e, const Node *node) {
+    if (!node->row_bits)
+        return 0;
+    const size_t *known = nodemap_get(&e->nestings, node);
+    if (known)
+        return *known;
+    size_t nesting = 0;
+    for (size_t i = 0; i < node->count; i++) {
+        size_t inner = measure_nesting(e, node->args[i]);
+        nesting = inner > nesting ? inner : nesting;
+    }
+    if (node_kind(node) == REL_INSTANCE) {
+        nodemap_put(e->arena, &e->written, node->args[0], node);
+        nesting++;
+    }
+    nodemap_put(e->arena, &e->nestings, node, arena_copy(e->arena, &nesting, sizeof nesting));
+    return nesting;
+}
+
 static const Instance *instance_of(Expander *e, const Node *row) {
     Instance *instance = (Instance *)nodemap_get(&e->instances, row);
     if (instance)
@@ -115,7 +138,8 @@ static const Instance *instance_of(Expander *e, const Node *row) {
     if (!instance->renaming) {
         Variables variables = variables_of(e->plan, body);
         instance->renaming = rename_body(e, &variables);
-        instance->is_copy = variables.rows.len <= MOST_COPIED_VARIABLES;
+        instance->is_copy = variables.rows.len <= MOST_COPIED_VARIABLES &&
+                            (!e->is_deep || measure_nesting(e, written->args[1]) == 0);
         if (!instance->is_copy)
             nodemap_put(e->arena, &e->shared, body, instance->renaming);
         for (size_t i = 0; !instance->is_copy && i < variables.rows.len; i++)
@@ -236,19 +260,11 @@ static const Node *expand(void *context, const Node *node) {
     return result;
 }
 
-static WalkStep note_instance(void *context, const Node *node) {
-    Expander *e = context;
-    if (node_kind(node) == REL_INSTANCE)
-        nodemap_put(e->arena, &e->written, node->args[0], node);
-    return WALK_INTO;
-}
-
 Expansion expand_shape(Plan *plan, const Shape *bound, const KnownColumns *known) {
     Expander e = {plan, plan_arena(plan), known};
-    NodeMap seen = {0};
-    node_walk(plan, bound->rows, &seen, note_instance, &e);
+    e.is_deep = measure_nesting(&e, bound->rows) > MOST_COPIED_NESTING;
     for (size_t i = 0; i < bound->columns.len; i++)
-        node_walk(plan, bound->columns.items[i], &seen, note_instance, &e);
+        e.is_deep |= measure_nesting(&e, bound->columns.items[i]) > MOST_COPIED_NESTING;
 
     e.result.shape.rows = expand(&e, bound->rows);
     for (size_t i = 0; i < bound->columns.len; i++) {

@@ -1,7 +1,7 @@
 #include "plan/numbering.h"
 
-/* Nodes hashed in one numbering: about a tenth of a second. */
-enum { MOST_STEPS = 4000000 };
+/* Nodes hashed in one numbering: about a twentieth of a second. */
+enum { MOST_STEPS = 1500000 };
 
 void labelling_set(Labelling *labelling, const Node *variable, Hash label) {
     Arena *arena = plan_arena(labelling->plan);

@@ -50,16 +50,32 @@ static bool is_tighter(const Bound *a, const Bound *b) {
            (a->limit < b->limit || (a->limit == b->limit && a->is_strict && !b->is_strict));
 }
 
-/* x > 1 AND x > 2 => x > 2, and x > 1 OR x > 2 => x > 1, if x is a number. */
+/* x > 1 OR x = 2 => x > 1, and x > 2 AND x <> 1 => x > 2, if x is a number. */
+static bool is_settled_by(NodeKind kind, const Node *test, const Bound *bound) {
+    if (!node_is(test, EXPR_COMPARE, kind == EXPR_OR ? COMPARE_EQ : COMPARE_NE) || test->count != 2)
+        return false;
+    size_t at = test->args[1] == bound->value;
+    int64_t point;
+    if (test->args[at] != bound->value || !read_millionths(test->args[1 - at], &point))
+        return false;
+    point = bound->is_upper ? point : -point;
+    bool is_within = point < bound->limit || (point == bound->limit && !bound->is_strict);
+    return is_within == (kind == EXPR_OR);
+}
+
+/* Also x > 1 AND x > 2 => x > 2, and x > 1 OR x > 2 => x > 1. */
 static bool is_superseded(Norm *n, NodeKind kind, const Node *operand, const Node *operands) {
     Bound own;
     Bound other;
-    if (!read_bound(n, operand, &own))
-        return false;
-    for (size_t i = 0; i < operands->count; i++)
-        if (read_bound(n, operands->args[i], &other) &&
-            (kind == EXPR_AND ? is_tighter(&other, &own) : is_tighter(&own, &other)))
+    bool is_bound = read_bound(n, operand, &own);
+    for (size_t i = 0; i < operands->count; i++) {
+        if (!read_bound(n, operands->args[i], &other))
+            continue;
+        if (!is_bound
+                ? is_settled_by(kind, operand, &other)
+                : is_tighter(kind == EXPR_AND ? &other : &own, kind == EXPR_AND ? &own : &other))
             return true;
+    }
     return false;
 }
 

@@ -89,41 +89,58 @@ static int compare_arms(const void *left, const void *right) {
     return str_compare(((const Arm *)left)->least, ((const Arm *)right)->least);
 }
 
-/* Arms that test one value for different literals exclude each other, so their order is free. Those
- * with the same result become one. */
-static void sort_exclusive_arms(Norm *n, Arms *arms) {
+/* The first of the last arms that test one value for different literals. */
+static size_t first_exclusive_arm(Norm *n, const Arms *arms) {
     const Node *value = NULL;
     NodeVec literals = {0};
-    VEC(Arm) sorted = {0};
-    for (size_t i = 0; i < arms->whens.len; i++) {
-        size_t first = literals.len;
+    for (size_t i = arms->whens.len; i-- > 0;) {
+        size_t later = literals.len;
         if (!add_tested_literals(n, arms->whens.items[i], &value, &literals))
-            return;
+            return i + 1;
+        for (size_t j = later; j < literals.len; j++)
+            for (size_t k = 0; k < later; k++)
+                if (!literals_surely_differ(literals.items[j], literals.items[k]))
+                    return i + 1;
+    }
+    return 0;
+}
+
+static Str least_literal(Norm *n, const Node *when) {
+    const Node *value = NULL;
+    NodeVec literals = {0};
+    add_tested_literals(n, when, &value, &literals);
+    Str least = {0};
+    for (size_t i = 0; i < literals.len; i++)
+        if (i == 0 || str_compare(literals.items[i]->head.name, least) < 0)
+            least = literals.items[i]->head.name;
+    return least;
+}
+
+/* Such arms exclude each other, so their order is free. Those with the same result become one. */
+static void sort_exclusive_arms(Norm *n, Arms *arms) {
+    size_t first = first_exclusive_arm(n, arms);
+    if (first + 1 >= arms->whens.len || values_order_matters(n, &arms->results) ||
+        !values_regroup_safely(n, &arms->results))
+        return;
+    VEC(Arm) sorted = {0};
+    for (size_t i = first; i < arms->whens.len; i++) {
         size_t at = 0;
         while (at < sorted.len && sorted.items[at].result != arms->results.items[i])
             at++;
         if (at == sorted.len)
-            vec_push(n->arena, &sorted,
-                     (Arm){n->no, arms->results.items[i], literals.items[first]->head.name});
+            vec_push(n->arena, &sorted, (Arm){n->no, arms->results.items[i]});
         Arm *arm = &sorted.items[at];
         arm->when = both_or_either(n, EXPR_OR, arm->when, arms->whens.items[i]);
-        for (size_t j = first; j < literals.len; j++) {
-            for (size_t k = 0; k < first; k++)
-                if (!literals_surely_differ(literals.items[j], literals.items[k]))
-                    return;
-            if (str_compare(literals.items[j]->head.name, arm->least) < 0)
-                arm->least = literals.items[j]->head.name;
-        }
+        arm->least = least_literal(n, arm->when);
     }
-    if (values_order_matters(n, &arms->results) || !values_regroup_safely(n, &arms->results))
-        return;
     vec_sort(&sorted, compare_arms);
-    arms->results.items[sorted.len] = vec_last(&arms->results);
-    arms->results.len = sorted.len + 1;
-    arms->whens.len = sorted.len;
+
+    arms->whens.len = first + sorted.len;
+    arms->results.items[arms->whens.len] = vec_last(&arms->results);
+    arms->results.len = arms->whens.len + 1;
     for (size_t i = 0; i < sorted.len; i++) {
-        arms->whens.items[i] = sorted.items[i].when;
-        arms->results.items[i] = sorted.items[i].result;
+        arms->whens.items[first + i] = sorted.items[i].when;
+        arms->results.items[first + i] = sorted.items[i].result;
     }
 }
 
@@ -144,17 +161,6 @@ static Arms merge_neighbours(Norm *n, const Arms *arms) {
     }
     vec_push(n->arena, &merged.results, vec_last(&arms->results));
     return merged;
-}
-
-/* Whether each arm is WHEN x IS NOT NULL THEN x. */
-static bool spells_coalesce(Norm *n, const Arms *arms) {
-    for (size_t i = 0; i < arms->whens.len; i++) {
-        const Node *when = arms->whens.items[i];
-        if (node_kind(when) != EXPR_NOT || !node_is(when->args[0], EXPR_IS, LITERAL_NULL) ||
-            when->args[0]->args[0] != arms->results.items[i])
-            return false;
-    }
-    return !values_order_matters(n, &arms->results);
 }
 
 static bool has_value(const Norm *n, const NodeVec *results) {
@@ -236,12 +242,20 @@ const Node *simplify_case(Norm *n, const Node *node) {
     sort_exclusive_arms(n, &arms);
     arms = merge_neighbours(n, &arms);
     drop_last_arms_like_else(&arms);
-    if (spells_coalesce(n, &arms))
-        return simplify_call(n, make_coalesce(n, arms.results.items, arms.results.len));
-    turn_last_arm_positive(n, &arms);
-    if (arms.whens.len == 1)
-        return simplify_two_way(n, arms.whens.items[0], arms.results.items[0],
-                                arms.results.items[1]);
+    bool regroups = values_regroup_safely(n, &arms.results);
+    for (;;) { /* the last arm and the ELSE may together be something simpler, and so on */
+        turn_last_arm_positive(n, &arms);
+        size_t last = arms.whens.len - 1;
+        const Node *tail = simplify_two_way(n, arms.whens.items[last], arms.results.items[last],
+                                            arms.results.items[last + 1]);
+        if (last == 0)
+            return tail;
+        if (!regroups || node_kind(tail) == EXPR_CASE || node_kind(tail) == EXPR_LITERAL)
+            break;
+        arms.results.items[last] = tail;
+        arms.results.len--;
+        arms.whens.len--;
+    }
 
     NodeVec args = {0};
     for (size_t i = 0; i < arms.whens.len; i++) {

@@ -245,24 +245,22 @@ const Node *norm_group_key(Norm *n, const Node *key) {
                 group->block);
 }
 
-/* count(x) => count(*), if no tuple that it sees has x NULL. */
-static const Node *count_all_if_never_null(Norm *n, const Node *call, const Node *block) {
+/* Also count(x) => count(*), if no tuple that it sees has x NULL. */
+static const Node *simplify_over(Norm *n, Sealed *input, const Node *call) {
+    call = simplify_aggregate_call(n, sealed_apply(input, call));
     if (!call_is(call, "count") || call->count != 1 || !expr_is_plain(n, call->args[0]) ||
-        !supposing_block_rejects(&(Supposing){n, .null_value = call->args[0]}, block))
+        !supposing_block_rejects(&(Supposing){n, .null_value = call->args[0]}, sealed_block(input)))
         return call;
-    return node_with_arg(n->plan, call, 0, n->yes);
+    return simplify_aggregate_call(n, node_with_arg(n->plan, call, 0, n->yes));
 }
 
 const Node *norm_aggregate(Norm *n, const Node *aggregate) {
     const NormalGroup *group = normal_group(n, aggregate->args[ARG_SEEN]);
     const Node *call = norm_expr(n, aggregate->args[ARG_VALUE]);
-    call =
-        count_all_if_never_null(n, call, norm_rows(n, aggregate->args[ARG_SEEN]->args[ARG_INPUT]));
     /* grouping(k) names a key, and under grouping sets two equal keys are still two keys. */
     if (!node_is(group->summed, REL_GROUP, GROUP_SETS) ||
         !str_starts_with(call->head.name, STR("grouping")))
-        call = sealed_settle_args(group->input,
-                                  simplify_aggregate_call(n, sealed_apply(group->input, call)));
+        call = sealed_settle_args(group->input, simplify_over(n, group->input, call));
     else if (group->keys_as_written)
         call = aggregate->args[ARG_VALUE];
     const Node *normal = NODE(n->plan, EXPR_AGGREGATE, 0, call, group->summed);

@@ -19,6 +19,7 @@ struct Norm {
     const Dialect *dialect;
     const Node *yes, *no, *null;
     NodeMap exprs, predicates, negations, blocks, groupings, duplicates_ignored, anchors;
+    NodeMap heights;   /* see subquery.c */
     NodeMap unmatched; /* a block to the Supposing that it is absent */
     NodeMap sealed[2]; /* by Lookups */
 };

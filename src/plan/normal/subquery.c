@@ -8,19 +8,26 @@
 
 enum { NUMBER_BITS = 18, MOST_HEIGHT = (CLOSED_VARIABLE >> NUMBER_BITS) - 1 };
 
-static WalkStep note_height(void *context, const Node *node) {
-    uint32_t *height = context;
-    if (node_kind(node) == NODE_ROW && variable_is_closed(node)) {
-        uint32_t own = (node->head.id & ~(uint32_t)CLOSED_VARIABLE) >> NUMBER_BITS;
-        *height = own > *height ? own : *height;
+static uint32_t height_of(Norm *n, const Node *node) {
+    if (node_kind(node) == NODE_ROW && variable_is_closed(node))
+        return (node->head.id & ~(uint32_t)CLOSED_VARIABLE) >> NUMBER_BITS;
+    if (!node->row_bits)
+        return 0;
+    const uint32_t *known = nodemap_get(&n->heights, node);
+    if (known)
+        return *known;
+    uint32_t height = 0;
+    for (size_t i = 0; i < node->count; i++) {
+        uint32_t inner = height_of(n, node->args[i]);
+        height = inner > height ? inner : height;
     }
-    return node->row_bits ? WALK_INTO : WALK_PAST;
+    nodemap_put(n->arena, &n->heights, node, arena_copy(n->arena, &height, sizeof height));
+    return height;
 }
 
 static const Node *close_subquery(Norm *n, const Node *subquery, const Node *block) {
     Variables own = variables_of(n->plan, block);
-    uint32_t height = 0;
-    node_walk(n->plan, subquery, &(NodeMap){0}, note_height, &height);
+    uint32_t height = height_of(n, subquery);
     if (height == MOST_HEIGHT || own.rows.len >> NUMBER_BITS)
         return subquery;
 
