@@ -26,7 +26,7 @@ static bool is_ephemeral(const Pair *pair, Side side) {
 static bool is_entry(const Pair *pair) {
     const Resource *head = pair->sides[SIDE_HEAD];
     return head && pair->verdict.runs &&
-           (!is_ephemeral(pair, SIDE_HEAD) || settings_doubt_materialization(head)) &&
+           (!is_ephemeral(pair, SIDE_HEAD) || project_doubts_setting(head, "materialized")) &&
            (head->kind == RESOURCE_MODEL || head->kind == RESOURCE_SEED ||
             head->kind == RESOURCE_SNAPSHOT);
 }

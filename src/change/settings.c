@@ -94,11 +94,6 @@ bool settings_is_custom(const Resource *resource) {
             (resource->may_be_incremental && strategy.len > 0 && !is_listed(strategies, strategy)));
 }
 
-bool settings_doubt_materialization(const Resource *resource) {
-    return data_get(resource->config, "materialized (unrendered)") ||
-           data_get(resource->config, "materialized in config() (unrendered)");
-}
-
 /* dbt cuts a microbatch model and its parents into batches by their `event_time`. */
 static bool is_batched(const Revisions *revisions, const Resource *resource) {
     const ResourceVec *all = &revisions->projects[SIDE_HEAD]->resources;
@@ -119,6 +114,9 @@ static Effect effect_of(const Revisions *revisions, const Pair *pair, Str key) {
         key = str_take_until(&key, ' ');
         /* Names are resolved for one target only. Under another, its readers may be left behind. */
         if (is_listed(naming_keys, key))
+            return EFFECT_DATA;
+        /* A template that reads it is shown the guess alone. */
+        if (str_is(key, "meta"))
             return EFFECT_DATA;
     } else if (str_ends_with(key, STR("-hook")) && !base->has_hooks && !head->has_hooks) {
         return EFFECT_RUN; /* the loader clears has_hooks for those that cannot touch data */
@@ -188,7 +186,9 @@ static void record(Arena *out, Settings *settings, const Pair *pair, ConfigDiff 
     vec_push(out, &settings->config, diff);
     Str *reason = diff.changes_data ? &settings->changes_data : &settings->must_run;
     if (reason->len == 0)
-        *reason = str_format(out, "its %.*s changed", STR_ARG(diff.key));
+        *reason = str_format(
+            out, "its %.*s changed",
+            STR_ARG(str_is(diff.key, "materialized") ? STR("materialization") : diff.key));
     settings->needs_recreating |= effect == EFFECT_RECREATE;
     if (effect == EFFECT_UNKNOWN)
         diag_set(out, &settings->unknown, pair->sides[SIDE_HEAD]->place,
@@ -337,7 +337,8 @@ static bool names_changed_column(const Data *value, const Delta *delta) {
 
 bool settings_key_on(const Resource *resource, const Delta *delta) {
     for (size_t i = 0; i < COUNTOF(row_picking_keys); i++)
-        if (names_changed_column(data_get(resource->config, row_picking_keys[i]), delta))
+        if (names_changed_column(data_get(resource->config, row_picking_keys[i]), delta) ||
+            project_doubts_setting(resource, row_picking_keys[i]))
             return true;
     return false;
 }

@@ -26,5 +26,3 @@ bool settings_is_microbatch(const Resource *resource);
 /* Its materialization or strategy is not dbt's or an adapter's, so may do anything with its rows.
  */
 bool settings_is_custom(const Resource *resource);
-/* Another target or environment may give it another materialization. */
-bool settings_doubt_materialization(const Resource *resource);

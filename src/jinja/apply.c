@@ -146,7 +146,27 @@ static JinjaValue apply_doubtfully(Jinja *jinja, JinjaOperation operation, const
     return result;
 }
 
+void jinja_be_wary(Jinja *jinja) {
+    jinja->is_wary = true;
+}
+
+static bool compares(JinjaOperation operation, const JinjaArgs *args) {
+    static const char *const tests[] = {"==", "in", "startswith", "endswith"};
+    static const char *const lookups[] = {"[]", "get"};
+    Str name = str_from(operation.native->name);
+    return args->len >= 2 && operation.form != JINJA_FORM_TEST &&
+           (str_is_among(name, tests, COUNTOF(tests)) ||
+            (args->items[0].kind == JINJA_DICT && str_is_among(name, lookups, COUNTOF(lookups))));
+}
+
 JinjaValue jinja_apply(Jinja *jinja, JinjaOperation operation, const JinjaArgs *args) {
+    JinjaArgs suspected;
+    if (jinja->is_wary && !jinja->trusts_guesses && compares(operation, args)) {
+        JinjaValue *items = arena_copy(jinja->arena, args->items, args->len * sizeof *items);
+        jinja->host.suspect(jinja, jinja->host.self, items, 2);
+        suspected = (JinjaArgs){items, args->len, args->keywords, args->keyword_count};
+        args = &suspected;
+    }
     Certainty certainty = jinja->has_doubts ? certainty_of(jinja, operation, args, 0) : CERTAIN;
     if (certainty == CERTAIN || jinja_stopped(jinja))
         return invoke(jinja, operation, args);

@@ -36,6 +36,9 @@ typedef struct {
     /* A doubtful value reached the output of jinja_render. Text from a macro, a block `set`, `~`
      * or `join` reports the doubtful pieces in it. A doubt may be reported more than once. */
     void (*printed)(Jinja *jinja, void *self, const JinjaDoubt *doubt, bool is_unknown);
+    /* After jinja_be_wary, sees the operands of each comparison and lookup, and may put a doubt on
+     * one. This is for values that are taken as known until something is decided by them. */
+    void (*suspect)(Jinja *jinja, void *self, JinjaValue *operands, size_t count);
     /* More filters, ending with {0}. The filtered value is the first argument. */
     const JinjaNative *filters;
     /* Attributes, items and calls of Undefined give Undefined, as while dbt parses a project. */
@@ -90,6 +93,8 @@ bool jinja_stopped(const Jinja *jinja);
 bool jinja_take_error(Jinja *jinja, Diag *error);
 /* Calls the host's `approximate`. */
 void jinja_approximate(Jinja *jinja, const JinjaDoubt *doubt, const char *how);
+/* Turns on the host's `suspect`, which must be set. */
+void jinja_be_wary(Jinja *jinja);
 /* The owner of the macro or template whose code is running. */
 void *jinja_owner(const Jinja *jinja);
 /* How far the top template has got. */

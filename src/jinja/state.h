@@ -68,7 +68,8 @@ struct Jinja {
     size_t steps, next_check; /* limits are checked when `steps` passes `next_check` */
     size_t call_depth, nesting, memory_at_start;
 
-    bool has_doubts;     /* until the first is made, no value needs searching */
+    bool has_doubts; /* until the first is made, no value needs searching */
+    bool is_wary;
     bool trusts_guesses; /* set while computing a result that will be marked doubtful anyway */
     bool masks;          /* whether jinja_str gives a guess's placeholder */
     Map decisions;       /* by the bytes of a doubt's hash */

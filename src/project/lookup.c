@@ -1,5 +1,6 @@
 /* lookup.c - finding a project's resources by id and by table name. */
 #include "base/buf.h"
+#include "base/data.h"
 #include "project/project.h"
 
 const Resource *project_find(const Project *project, Str id) {
@@ -25,4 +26,13 @@ Str project_table_key(Arena *out, const Project *project, const Str *parts, size
 
 const Resource *project_find_table(const Project *project, Str table_key) {
     return map_get(&project->by_table_key, table_key);
+}
+
+bool project_doubts_setting(const Resource *resource, const char *key) {
+    for (size_t i = 0; i < data_len(resource->config); i++) {
+        Str rest = data_key_at(resource->config, i);
+        if (str_is(str_take_until(&rest, ' '), key) && str_ends_with(rest, STR("(unrendered)")))
+            return true;
+    }
+    return false;
 }

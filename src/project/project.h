@@ -62,6 +62,9 @@ Str project_table_key(Arena *out, const Project *project, const Str *parts, size
 /* The resource that has this key, or NULL. */
 const Resource *project_find_table(const Project *project, Str table_key);
 
+/* Whether another target or environment may give this key of its config another value. */
+bool project_doubts_setting(const Resource *resource, const char *key);
+
 /* What a template may ask about the warehouse. */
 typedef struct {
     /* The columns of one of the resource's ancestors. Never NULL; open if not all are known. */

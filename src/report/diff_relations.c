@@ -259,7 +259,11 @@ static void add_rows(Document *document, const RelationGroup *group) {
     if (is_same && rows->added.len + rows->removed.len == 0)
         return;
     document_labelled(document, BLOCK_ITEM, is_same ? STYLE_FAINT : STYLE_WARNING, "rows");
-    document_add(document, STYLE_PLAIN, str_from(verdicts[rows->semantic]));
+    bool shows_likeness =
+        rows->semantic == SEMANTIC_INDETERMINATE && rows->added.len + rows->removed.len > 0;
+    document_add(document, STYLE_PLAIN,
+                 shows_likeness ? STR("may differ as shown, and in ways that could not be compared")
+                                : str_from(verdicts[rows->semantic]));
     add_conditions(document, rows);
     Downstream downstream = {0};
     for (size_t i = 0; i < group->members.len; i++)

@@ -175,7 +175,7 @@ static bool run_render(Run *run, Diag *error) {
         decide,
         approximate,
         printed,
-        filters,
+        .filters = filters,
         .lenient_undefined = has_option(run, "lenient"),
         .mask_guesses = has_option(run, "mask"),
         .limits = {number_option(run, "steps"), number_option(run, "call_depth"),

@@ -278,6 +278,9 @@ static bool node_item(Jinja *jinja, void *self, JinjaValue key, JinjaValue *resu
     bool omits_none = ((const Node *)self)->omits_none;
     if (omits_none && (index == FIELD_CONFIG || index == FIELD_COLUMNS))
         data = without_nulls(run->arena, data, index == FIELD_COLUMNS);
+    if (omits_none && run->job->kind == JOB_RENDER &&
+        (index == FIELD_DATABASE || index == FIELD_SCHEMA))
+        place_note(run, str_concat(run->arena, STR("model."), name), data_text(data));
     *result = convert_from_data(jinja, data);
     return omits_none ? !data_is_nothing(data) : data != NULL;
 }

@@ -87,15 +87,8 @@ static RelationPart part_named(Str name) {
     return part;
 }
 
-/* Where the model is built depends on the target, and templates tell production by it. */
-static JinjaValue path_part(Run *run, const Relation *relation, RelationPart part, Str name) {
-    JinjaValue value = convert_optional_text(relation->path[part]);
-    if (part == PART_IDENTIFIER || !run->engine->setup.target_is_guess ||
-        relation->resource != run->job->resource)
-        return value;
-    Str member = str_concat(run->arena, STR("this."), name);
-    return tested_directly(run, member) ? jinja_guess(value, jinja_doubt(run->jinja, member))
-                                        : value;
+static bool is_this(const Run *run, const Relation *relation) {
+    return relation->resource == run->job->resource;
 }
 
 static bool relation_item(Jinja *jinja, void *self, JinjaValue key, JinjaValue *result) {
@@ -103,7 +96,11 @@ static bool relation_item(Jinja *jinja, void *self, JinjaValue key, JinjaValue *
     Str name = key.kind == JINJA_STRING ? key.string : (Str){0};
     RelationPart part = part_named(name);
     if (part < PART_COUNT) {
-        *result = path_part(run_of(jinja), relation, part, name);
+        *result = convert_optional_text(relation->path[part]);
+        if (part != PART_IDENTIFIER && is_this(run_of(jinja), relation))
+            place_note(run_of(jinja),
+                       part == PART_SCHEMA ? STR("this.schema") : STR("this.database"),
+                       relation->path[part]);
     } else if (str_is(name, "type")) {
         *result = convert_optional_text(relation->type);
     } else if (adapter_lists("is_table|is_view|is_cte|is_materialized_view", name)) {
@@ -126,7 +123,11 @@ static bool relation_item(Jinja *jinja, void *self, JinjaValue key, JinjaValue *
 }
 
 static Str relation_str(Jinja *jinja, void *self) {
-    return relation_text(run_of(jinja), self);
+    Run *run = run_of(jinja);
+    Str text = relation_text(run, self);
+    if (run->job->kind == JOB_RENDER && is_this(run, self))
+        place_note(run, STR("this"), text);
+    return text;
 }
 
 static Str relation_repr(Jinja *jinja, void *self) {

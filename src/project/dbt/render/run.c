@@ -94,6 +94,7 @@ Run *run_new(Job *job, const Decision *given, size_t count, bool masks_guesses) 
                       decide,
                       approximate,
                       printed,
+                      place_suspect,
                       convert_filters,
                       .lenient_undefined = job->kind == JOB_PARSE,
                       .mask_guesses = masks_guesses};

@@ -62,6 +62,10 @@ typedef struct {
 
 typedef VEC(Decision) DecisionVec;
 
+typedef struct {
+    Str name, text;
+} NotedPlace;
+
 struct Run {
     Job *job;
     const Run *forked_from;
@@ -81,6 +85,7 @@ struct Run {
     bool ran_query, called_macro, called_opaque, missed_name;
     bool saw_open_relation, saw_partly_known_relation;
     ResourceVec introspected;
+    VEC(NotedPlace) places;
     VEC(EngineRef) refs;
     DataVec configs;
     VEC(EngineDoubt) config_doubts;
@@ -146,13 +151,12 @@ JinjaValue settings_flags(Run *run);
 JinjaValue settings_config(Run *run);
 JinjaFunction settings_env_var;
 
-/* ---- tested.c: whether the running code's result may turn on a name such as "target.schema" ----
- */
+/* ---- place.c ---- */
 
-/* It is compared or used as a key, directly or through a variable. */
-bool tested_directly(const Run *run, Str member);
-/* Or else it is in a tag with an `if`, is returned, or is printed as an SQL string. */
-bool tested_possibly(const Run *run, Str member);
+/* The template has read `text`, a database's or a schema's name, as `name`: "target.schema". */
+void place_note(Run *run, Str name, Str text);
+/* For JinjaHost.suspect. */
+void place_suspect(Jinja *jinja, void *self, JinjaValue *operands, size_t count);
 
 /* ---- convert.c: between Jinja and Data, JSON and YAML ---- */
 

@@ -77,7 +77,20 @@ JinjaValue settings_env_var(Jinja *jinja, void *self, const JinjaArgs *args) {
 
 /* ---- target ---- */
 
+/* As in '{{ target.schema }}', where the name becomes data. */
+static bool is_printed_as_string(const Run *run, Str member) {
+    Str rest = run->job->kind == JOB_RENDER ? run_source(run) : (Str){0};
+    for (size_t at; (at = str_find(rest, STR("'{{"))) != STR_NOT_FOUND;) {
+        rest = str_slice(rest, at + 3, rest.len);
+        if (str_starts_with(str_trim(str_take_until(&rest, '}')), member) &&
+            str_starts_with(rest, STR("}'")))
+            return true;
+    }
+    return false;
+}
+
 static bool target_item(Jinja *jinja, void *self, JinjaValue key, JinjaValue *result) {
+    static const char *const places = "catalog|database|dataset|dbname|project|schema";
     static const char *const usual =
         "account|database|host|http_path|location|path|port|role|schema|threads|user|warehouse";
     Run *run = self;
@@ -93,8 +106,10 @@ static bool target_item(Jinja *jinja, void *self, JinjaValue key, JinjaValue *re
     Str text = is_name ? STR("target.name") : str_concat(run->arena, STR("target."), key.string);
     if (!data)
         *result = jinja_unknown(jinja_doubt(jinja, text));
-    else if (is_name || tested_possibly(run, text))
+    else if (!adapter_lists(places, key.string) || is_printed_as_string(run, text))
         *result = jinja_guess(*result, jinja_doubt(jinja, text));
+    else if (result->kind == JINJA_STRING)
+        place_note(run, text, result->string);
     return true;
 }
 

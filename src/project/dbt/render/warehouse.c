@@ -53,7 +53,8 @@ static const Resource *find_ancestor(Job *job, const Relation *relation) {
 static bool is_incremental_run(Run *run) {
     const Job *job = run->job;
     return job->kind == JOB_RENDER && job->resource->may_be_incremental &&
-           !data_bool_or(data_get(job->resource->config, "full_refresh"), false) &&
+           (!data_bool_or(data_get(job->resource->config, "full_refresh"), false) ||
+            project_doubts_setting(job->resource, "full_refresh")) &&
            run_decide(run, QUESTION_INCREMENTAL, false);
 }
 
