@@ -74,6 +74,13 @@ static size_t group_of(const Node *node, size_t slot) {
     return is_arithmetic || result == RESULT_COMMON || result == RESULT_NULLIF ? RESULTS : NONE;
 }
 
+/* It compares as text does, but a result is whichever of the two comes first. */
+static bool is_postgres_varchar(Plan *plan, const Node *value) {
+    const Type *type = infer_type(plan, value);
+    return dialect_in(plan_dialect(plan), IN_POSTGRES) && type &&
+           str_starts_with(type->name, STR("varchar"));
+}
+
 bool literal_adapts_in(Plan *plan, const Node *literal, const Node *node, size_t slot) {
     size_t group = group_of(node, slot);
     /* Integers compare alike in any width. */
@@ -81,10 +88,13 @@ bool literal_adapts_in(Plan *plan, const Node *literal, const Node *node, size_t
                          node_kind(node) == EXPR_BETWEEN;
     if (!group || (only_compares && !is_string(literal)))
         return false;
-    for (size_t i = 0; i < node->count; i++)
-        if (i != slot && group_of(node, i) == group &&
-            literal_adapts_to(plan, literal, node->args[i]))
+    for (size_t i = 0; i < node->count; i++) {
+        if (i == slot || group_of(node, i) != group)
+            continue;
+        if (literal_adapts_to(plan, literal, node->args[i]) ||
+            (!only_compares && is_string(literal) && is_postgres_varchar(plan, node->args[i])))
             return true;
+    }
     return false;
 }
 

@@ -43,7 +43,27 @@ static void offer(Binder *b, Search *search, const Scope *owner, const Node *val
     search->owner = owner;
 }
 
+/* In `select *, 5 as b from t`, a `b` that t may have keeps the name, and the 5 becomes `b_1`. */
+static const Node *earlier_namesake(Binder *b, const From *from, const Column *column) {
+    for (size_t r = 0; binder_has(b, RULE_RENAMED_DUPLICATES) && r < from->ranges.len; r++) {
+        const Range *range = from->ranges.items[r];
+        const Columns *columns = &range->columns;
+        if (range->table || !columns->rests.len ||
+            columns_find(columns, column->key, NULL) != column)
+            continue;
+        Columns rests = {0};
+        for (size_t i = 0; columns->items[i] != column; i++)
+            if (columns->items[i]->is_rest)
+                columns_add(b->arena, &rests, columns->items[i]);
+        return columns_guess(b->plan, &rests, column->key);
+    }
+    return NULL;
+}
+
 static void offer_column(Binder *b, Search *search, const Scope *owner, const Column *column) {
+    const Node *namesake = earlier_namesake(b, owner->from, column);
+    if (namesake && namesake != column->value)
+        offer(b, search, owner, namesake, false);
     if (!search->first)
         search->column = column;
     offer(b, search, owner, column->value, true);

@@ -1,6 +1,7 @@
 /* UNION, INTERSECT and EXCEPT, matched by position or by name, and recursion. */
 #include "plan/bind/binder.h"
 #include "plan/bind/rest.h"
+#include "plan/infer.h"
 
 typedef struct {
     Binder *b;
@@ -218,6 +219,35 @@ static const Node *combine_rows(const Set *set) {
     return NODE(b->plan, REL_GROUP, GROUP_UNION, rows, keys, node_new_row(b->plan, (Str){0}));
 }
 
+static bool writes_string(const AstQuery *branch, Str text) {
+    while (branch->kind == AST_QUERY_NESTED)
+        branch = branch->inner;
+    for (size_t i = 0; branch->kind == AST_QUERY_SELECT && i < branch->select->items.len; i++) {
+        const AstExpr *expr = branch->select->items.items[i].expr;
+        if (expr_is_string(expr) && str_eq(expr->text, text))
+            return true;
+    }
+    return false;
+}
+
+/* In Postgres a string that a branch writes takes the type of the other branches. One that comes
+ * from a CTE is text, and so is the result if it comes first. */
+static void keep_strings_text(Set *set, size_t column) {
+    Binder *b = set->b;
+    const Type *text = type_from_text(b->arena, b->dialect, STR("text"));
+    bool has_other_type = false;
+    for (size_t i = 0; i < set->count; i++) {
+        const Type *type = infer_type(b->plan, set->values[i][column]);
+        has_other_type |= type && !type_same(type, text);
+    }
+    for (size_t i = 0; i < set->count && has_other_type; i++) {
+        const Node *value = set->values[i][column];
+        if (node_is(value, EXPR_LITERAL, LITERAL_STRING) &&
+            !writes_string(set->syntax->branches.items[i], value->head.name))
+            set->values[i][column] = expr_cast(b, CAST_PLAIN, value, text);
+    }
+}
+
 static Relation make_choices(Set *set) {
     Binder *b = set->b;
     Str by_name = set->syntax->by_name;
@@ -225,6 +255,8 @@ static Relation make_choices(Set *set) {
     bool drops_unknown = set->columns.rests.len && by_name.len && kept_columns(by_name) != KEEP_ALL;
     const Node **arms = NEW_ARRAY(b->arena, const Node *, set->count);
     for (size_t i = 0; i < set->columns.len && !binder_exhausted(b, 0, NULL); i++) {
+        if (binder_has(b, IN_POSTGRES))
+            keep_strings_text(set, i);
         for (size_t j = 0; j < set->count; j++)
             arms[j] = NODE(b->plan, EXPR_ARM, 0, set->values[j][i], set->branches[j].rows);
         Column *column = set->columns.items[i];

@@ -21,10 +21,10 @@ static bool read_millionths(const Node *literal, int64_t *number) {
         !str_to_int(whole, number) || (fraction.len && *number < 0))
         return false;
     for (size_t i = 0; i < FRACTION_DIGITS; i++) {
-        char digit = i < fraction.len ? fraction.ptr[i] : '0';
-        if (!ascii_is_digit(digit))
+        bool is_written = i < fraction.len;
+        if (is_written && !ascii_is_digit(fraction.ptr[i]))
             return false;
-        *number = *number * BASE + (digit - '0');
+        *number = *number * BASE + (is_written ? fraction.ptr[i] - '0' : 0);
     }
     return true;
 }

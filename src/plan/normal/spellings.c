@@ -60,7 +60,8 @@ static const Spelling spellings[] = {
 static bool is_literal_spelled(const Norm *n, const Node *value, Str text) {
     if (str_is(text, "null"))
         return value == n->null;
-    LiteralKind kind = ascii_is_digit(text.ptr[0]) ? LITERAL_NUMBER : LITERAL_STRING;
+    int64_t number;
+    LiteralKind kind = str_to_int(text, &number) ? LITERAL_NUMBER : LITERAL_STRING;
     return node_is(value, EXPR_LITERAL, kind) && str_eq(value->head.name, text);
 }
 
@@ -86,8 +87,8 @@ static size_t match(const Norm *n, const Node *call, const char *pattern, const 
 }
 
 const Node *call_named(Norm *n, Str name, const Node *const *args, size_t count) {
-    bool is_operator =
-        !ascii_is_letter(name.ptr[0]) || str_is(name, "like") || str_is(name, "ilike");
+    bool is_operator = (name.len && !ascii_is_letter(name.ptr[0])) || str_is(name, "like") ||
+                       str_is(name, "ilike");
     CallSyntax syntax = is_operator && count == 2 ? CALL_INFIX : CALL_FUNCTION;
     return node_call(n->plan, syntax, name, args, count);
 }
