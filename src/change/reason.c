@@ -85,7 +85,9 @@ static Str spell_out(Arena *out, const Rendering *rendering, Str text) {
         Str word = rendering->placeholders.items[i], rest = text;
         Buf spelled = {out};
         for (size_t at; (at = str_find(rest, word)) != STR_NOT_FOUND;) {
-            buf_add(&spelled, str_slice(rest, 0, at - (at > 0 && rest.ptr[at - 1] == '$')));
+            Str before = str_slice(rest, 0, at);
+            before.len -= str_ends_with(before, STR("$"));
+            buf_add(&spelled, before);
             buf_printf(&spelled, "{{ %.*s }}", STR_ARG(rendering->doubts.items[i]));
             rest = str_slice(rest, at + word.len, rest.len);
         }

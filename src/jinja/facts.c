@@ -145,9 +145,9 @@ static void walk_statement(Walk *walk, const JinjaStatement *statement) {
     walk_branch(walk, statement->body);
     bind_targets(walk, statement->target);
     walk_nodes(walk, statement->target);
-    if (statement->kind == JINJA_DEFINE)
-        bind_name(walk, statement->macro->name);
     if (statement->macro) {
+        if (statement->kind == JINJA_DEFINE)
+            bind_name(walk, statement->macro->name);
         put_text(walk, statement->macro->name);
         walk_macro(walk, statement->macro);
     }

@@ -194,15 +194,15 @@ static Config read_code(DbtReading *reading, DbtNode *node, const DbtPatch *patc
 
 /* Where the materialization rests on a guess, any mention of the word is taken as a sign. */
 static bool may_be_materialized(const DbtNode *node, const Config *config, Str word) {
-    const Data *inherited = data_get(config->doubts, "materialized");
+    Str inherited = data_text(data_get(config->doubts, "materialized"));
     if (str_eq(node->resource.materialization, word))
         return true;
-    if (!inherited && !data_get(config->doubts, "materialized" IN_CONFIG_CALL))
+    if (!inherited.len && !data_get(config->doubts, "materialized" IN_CONFIG_CALL))
         return false;
     for (size_t i = 0; node->parse && i < node->parse->other_configs.len; i++)
         if (str_eq(data_text(data_get(node->parse->other_configs.items[i], "materialized")), word))
             return true;
-    return str_find(data_text(inherited), word) != STR_NOT_FOUND ||
+    return str_find(inherited, word) != STR_NOT_FOUND ||
            str_find(node->text, word) != STR_NOT_FOUND;
 }
 
