@@ -16,6 +16,9 @@ from support.programs import run
 from support.project import Project
 
 BATCH = 500
+# PostgreSQL's ids of varchar and text. A union of the two takes its first branch's type, and
+# docs/equivalence.md assumes that away where the types are unknown.
+AS_TEXT = {"1043": "25"}
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Claim:
 
     flagged: frozenset[str]
     equivalent: bool
+    knew_types: bool = True
 
 
 @dataclass
@@ -71,7 +75,7 @@ def ask(binary: Path, dialect: str, texts: list[tuple[str, str]]) -> list[list[C
         for i, about in enumerate(claims):
             claim = claim_of(listed.get(f"q{i}"))
             if claim:
-                about.append(claim)
+                about.append(replace(claim, knew_types=bool(schema)))
     return claims
 
 
@@ -81,7 +85,12 @@ def refutes(claim: Claim, base, head) -> bool:
     columns = [name for name in {**base.types, **head.types} if name not in claim.flagged]
     if not all(name in base.types and name in head.types for name in columns):
         return True
-    return base.bag(columns) != head.bag(columns)
+    (base_types, base_rows), (head_types, head_rows) = base.bag(columns), head.bag(columns)
+    if not claim.knew_types:
+        base_types, head_types = (
+            [AS_TEXT.get(t, t) for t in ts] for ts in (base_types, head_types)
+        )
+    return base_types != head_types or base_rows != head_rows
 
 
 def judge(engine: Engine, texts: list[tuple[str, str]], claims: list[list[Claim]]) -> list[str]:
