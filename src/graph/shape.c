@@ -10,7 +10,8 @@ static bool hide_alike(const SchemaColumn *a, const SchemaColumn *b) {
 static unsigned compare_columns(const SchemaColumn *a, const SchemaColumn *b) {
     if (a->is_rest != b->is_rest || !str_eq(a->key, b->key) || !hide_alike(a, b))
         return SHAPE_COLUMNS;
-    return a->type == b->type || type_same(a->type, b->type) ? 0 : SHAPE_TYPES;
+    unsigned moved = str_eq(a->place_of, b->place_of) ? 0 : SHAPE_ORDER;
+    return moved | (a->type == b->type || type_same(a->type, b->type) ? 0 : SHAPE_TYPES);
 }
 
 Map shape_index(Arena *out, const Schema *schema) {

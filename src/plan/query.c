@@ -26,7 +26,8 @@ const Schema *query_schema(Arena *out, const Query *query) {
         const OutputColumn *output = &query->columns.items[i];
         SchemaColumn column = {.name = str_copy(out, output->column.name),
                                .key = str_copy(out, output->column.key),
-                               .is_rest = output->column.is_rest};
+                               .is_rest = output->column.is_rest,
+                               .place_of = str_copy(out, output->column.place_of)};
         for (size_t j = 0; j < output->column.hidden.len; j++)
             vec_push(out, &column.hidden, str_copy(out, output->column.hidden.items[j]));
         if (!column.is_rest)

@@ -13,6 +13,8 @@ typedef struct {
     /* Stands for any number of unknown columns at this position. It has no name or key. */
     bool is_rest;
     StrVec hidden; /* keys that the rest is known not to hold, as after EXCLUDE */
+    /* If set, it really stands where the rest before it had this key, as after REPLACE. */
+    Str place_of;
 } SchemaColumn;
 
 /* In order. A schema with a rest among its columns is open. */

@@ -148,6 +148,8 @@ const Query *bind_query(Plan *plan, const Catalog *catalog, const AstQuery *synt
                                  .key = column->key,
                                  .is_rest = column->is_rest,
                                  .hidden = column->hidden};
+        if (column->unplaced)
+            declared.place_of = columns_place_key(column);
         vec_push(arena, &query->columns, (OutputColumn){declared, column->value});
     }
     return query;

@@ -121,8 +121,10 @@ static Columns table_columns(Binder *b, const Table *table, const Node *row) {
             if (columns.rests.len)
                 column->layout = MAKE_CALL(b, "part", column->layout, make_number(b, i));
         } else {
-            *column = (Column){declared->name, declared->key,
-                               node_column(b->plan, row, declared->key, declared->type)};
+            *column =
+                (Column){declared->name, declared->key,
+                         node_column(b->plan, row, declared->key, declared->type),
+                         .unplaced = declared->place_of.len > 0, .place_of = declared->place_of};
         }
         columns_add(b->arena, &columns, column);
     }
