@@ -49,7 +49,7 @@ static inline bool data_is_nothing(const Data *data) {
 
 /* A bool, a number or a string. */
 static inline bool data_is_scalar(const Data *data) {
-    return !data_is_nothing(data) && data->kind != DATA_LIST && data->kind != DATA_MAP;
+    return data && !data_is_nothing(data) && data->kind != DATA_LIST && data->kind != DATA_MAP;
 }
 
 /* The number of items of a list or entries of a map, else 0. */

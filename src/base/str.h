@@ -18,7 +18,7 @@ typedef VEC(Str) StrVec;
 
 #define STR(literal) ((Str){"" literal, sizeof(literal) - 1})
 /* The two arguments of a "%.*s". */
-#define STR_ARG(text) (int)(text).len, ((text).ptr ? (text).ptr : "")
+#define STR_ARG(text) (int)(text).len, ((text).len ? (text).ptr : "")
 #define STR_NOT_FOUND SIZE_MAX
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 

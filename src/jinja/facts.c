@@ -146,9 +146,10 @@ static void walk_statement(Walk *walk, const JinjaStatement *statement) {
     bind_targets(walk, statement->target);
     walk_nodes(walk, statement->target);
     if (statement->macro) {
+        Str name = statement->macro->name;
         if (statement->kind == JINJA_DEFINE)
-            bind_name(walk, statement->macro->name);
-        put_text(walk, statement->macro->name);
+            bind_name(walk, name);
+        put_text(walk, name);
         walk_macro(walk, statement->macro);
     }
     if (statement->kind == JINJA_FOR || statement->kind == JINJA_WITH)
