@@ -1,8 +1,8 @@
 /* Three-valued logic.
  *
  * AND and OR form a distributive lattice with de Morgan's laws, so the normal form is a conjunction
- * of disjunctions in which no clause holds another. No rule pairs x with NOT x: with x NULL,
- * `x OR NOT x` is not TRUE.
+ * of disjunctions in which no clause holds another. x meets NOT x only if it is never NULL: with x
+ * NULL, `x OR NOT x` is not TRUE.
  *
  * An AND of one operand is that operand made boolean: `n AND n` is not the integer `n`. */
 #include "plan/normal/rules.h"
@@ -98,6 +98,21 @@ static const Node *distribute(Norm *n, const Node *disjuncts) {
     return logic_combine(n, EXPR_AND, &clauses);
 }
 
+/* In Postgres, a row with some NULL fields neither IS NULL nor IS NOT NULL. */
+static bool holds_opposites(Norm *n, const Node *set) {
+    for (size_t i = 0; i < set->count && set->count <= MOST_COMPARED_CLAUSES; i++) {
+        if (node_kind(set->args[i]) != EXPR_NOT || !expr_is_two_valued(set->args[i]))
+            continue;
+        const Node *test = set->args[i]->args[0];
+        if (node_is(test, EXPR_IS, LITERAL_NULL) && !expr_is_plain(n, test->args[0]))
+            continue;
+        for (size_t j = 0; j < set->count; j++)
+            if (set->args[j] == test)
+                return true;
+    }
+    return false;
+}
+
 const Node *logic_combine(Norm *n, NodeKind kind, const NodeVec *operands) {
     const Node *neutral = kind == EXPR_AND ? n->yes : n->no;
     const Node *decisive = kind == EXPR_AND ? n->no : n->yes;
@@ -113,6 +128,8 @@ const Node *logic_combine(Norm *n, NodeKind kind, const NodeVec *operands) {
     }
 
     const Node *set = absorb(n, node_set(n->plan, &flat), kind == EXPR_AND ? EXPR_OR : EXPR_AND);
+    if (holds_opposites(n, set))
+        return decisive;
     set = bounds_merge(n, kind, set);
     if (set->count == 0)
         return neutral;

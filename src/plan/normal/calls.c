@@ -23,7 +23,7 @@ static bool shifts_time(Norm *n, const Node *time, const Node *shift) {
 }
 
 /* Only for numbers and times: elsewhere + may join strings, and an unknown type may be anything.
- * Regrouping is never done, since floats round and integers overflow at each step. */
+ * Regrouping is for integers alone; see arithmetic.c. */
 static bool commutes(Norm *n, const Node *call) {
     if (call->head.op != CALL_INFIX || call->count != 2 ||
         !(call_is(call, "+") || call_is(call, "*")))
@@ -86,20 +86,68 @@ static const Node *drop_signs(Norm *n, const Node *call) {
                : NULL;
 }
 
+/* Without a text among its arguments, it might join arrays or bytes. */
+static bool is_text_concat(Norm *n, const Node *value) {
+    for (size_t i = 0; call_is(value, "concat") && i < value->count; i++)
+        if (is_text(n, value->args[i]))
+            return true;
+    return false;
+}
+
+/* concat(concat(a, b), c) => concat(a, b, c), for text. */
+static const Node *flatten_concat(Norm *n, const Node *call) {
+    enum { MOST_ARGUMENTS = 32 };
+    if (!call_is(call, "concat"))
+        return NULL;
+    NodeVec args = {0};
+    for (size_t i = 0; i < call->count; i++) {
+        if (is_text_concat(n, call->args[i]))
+            nodevec_add_args(n->plan, &args, call->args[i]);
+        else
+            vec_push(n->arena, &args, call->args[i]);
+    }
+    bool merged = args.len > call->count && args.len <= MOST_ARGUMENTS;
+    return merged ? node_make(n->plan, call->head, args.items, args.len) : NULL;
+}
+
+/* x LIKE 'abc' => x = 'abc', provided:
+ *  (1) The pattern has no wildcard or escape.
+ *  (2) x is neither padded nor collated, which = heeds and LIKE may not. */
+static const Node *like_as_equality(Norm *n, const Node *call) {
+    if (!call_is(call, "like") || call->count != 2 ||
+        !dialect_in(n->dialect, IN_DUCKDB | IN_POSTGRES) ||
+        !node_is(call->args[1], EXPR_LITERAL, LITERAL_STRING))
+        return NULL;
+    for (const char *special = "%_\\"; *special; special++)
+        if (str_find_char(call->args[1]->head.name, *special) != STR_NOT_FOUND) /* (1) */
+            return NULL;
+    const Type *type = infer_type(n->plan, call->args[0]);
+    if (!type || !(str_is(type->name, "varchar") || str_is(type->name, "text")) ||
+        (call->holds & HOLDS_COLLATION)) /* (2) */
+        return NULL;
+    return compare_values(n, COMPARE_EQ, call->args[0], call->args[1]);
+}
+
 const Node *simplify_call(Norm *n, const Node *call) {
+    /* Each returns NULL to decline. */
+    static const Node *(*const rules[])(Norm *, const Node *) = {
+        fold_call,
+        regroup_text,
+        flatten_concat,
+        regroup_integers,
+        drop_signs,
+        like_as_equality,
+        simplify_conditional_call,
+    };
     call = use_synonym(n, call);
-    const Node *simpler = spelling_replace(n, call);
-    if (simpler)
-        return simplify(n, simpler);
-    simpler = fold_call(n, call);
-    if (!simpler)
-        simpler = regroup_text(n, call);
-    if (!simpler)
-        simpler = drop_signs(n, call);
-    if (!simpler)
-        simpler = simplify_conditional_call(n, call);
-    if (simpler)
-        return simpler;
+    const Node *respelled = spelling_replace(n, call);
+    if (respelled)
+        return simplify(n, respelled);
+    for (size_t i = 0; i < COUNTOF(rules); i++) {
+        const Node *simpler = rules[i](n, call);
+        if (simpler)
+            return simpler;
+    }
     if (!is_symmetric(n, call))
         return call;
     NodeHead head = call->head;

@@ -4,6 +4,7 @@
 Norm *norm_new(Plan *plan) {
     Norm *n = NEW(plan_arena(plan), Norm);
     n->plan = plan;
+    n->shapes.plan = plan;
     n->arena = plan_arena(plan);
     n->dialect = plan_dialect(plan);
     n->yes = node_literal(plan, LITERAL_TRUE, (Str){0});

@@ -174,13 +174,13 @@ static NormalGroup norm_keyed(Norm *n, const Node *block, const Node *keys) {
     NodeVec whole = {0};
     block = partitioning_split(&p, block, &whole);
 
-    NormalGroup group = {block_seal_keeping(n, block, keys)};
+    NormalGroup group = {block_seal_keeping(n, block, LOOKUPS_MOVE, keys)};
     group.summed = group_by_keys(n, group.input, block, keys);
 
-    const Node *rows = group.summed;
+    /* Which groups there are does not depend on how many tuples each has. */
     const Node *uncounted = block_ignore_duplicates(n, block);
-    if (uncounted != block)
-        rows = group_by_keys(n, block_seal_keeping(n, uncounted, keys), uncounted, keys);
+    Sealed *keys_only = block_seal_keeping(n, uncounted, LOOKUPS_UNCOUNTED, keys);
+    const Node *rows = group_by_keys(n, keys_only, uncounted, keys);
     group.block = unchanged ? unchanged : block_make(n, &(NodeVec){&rows, 1}, &whole);
     return group;
 }
@@ -194,7 +194,7 @@ static const Node *as_set(void *context, const Node *keys) {
 
 /* No grouping set is dropped or merged: one that is repeated repeats its rows. */
 static NormalGroup norm_unkeyed(Norm *n, const Node *written, const Node *block, const Node *sets) {
-    NormalGroup group = {block_seal_keeping(n, block, sets)};
+    NormalGroup group = {block_seal_keeping(n, block, LOOKUPS_MOVE, sets)};
     NodeVec settled = {0};
     nodevec_add_args(n->plan, &settled, node_map_args(n->plan, sets, as_set, n));
     group.summed = NODE(n->plan, REL_GROUP, written->head.op, sealed_block(group.input),

@@ -136,13 +136,14 @@ static void make_totals_optional(Norm *n, NodeVec *inputs) {
             inputs->items[i] = NODE(n->plan, REL_OPTIONAL, 0, block_of(n, inputs->items[i]));
 }
 
-LookupVec lookups_take(Norm *n, NodeVec *inputs, const Node *needed_by) {
+LookupVec lookups_take(Norm *n, Lookups mode, NodeVec *inputs, const Node *needed_by) {
     make_totals_optional(n, inputs);
     LookupVec candidates = {0};
     NodeVec staying = {0};
     for (size_t i = 0; i < inputs->len; i++) {
         const Node *input = inputs->items[i];
-        if (node_kind(input) == REL_OPTIONAL && matches_at_most_once(n, input))
+        if (node_kind(input) == REL_OPTIONAL &&
+            (mode == LOOKUPS_UNCOUNTED || matches_at_most_once(n, input)))
             vec_push(n->arena, &candidates, (Lookup){input, variables_of(n->plan, input)});
         else
             vec_push(n->arena, &staying, input);

@@ -11,7 +11,7 @@
 #include "plan/infer.h"
 #include "plan/literals.h"
 #include "plan/normal/normal.h"
-#include "plan/variables.h"
+#include "plan/numbering.h"
 
 struct Norm {
     Plan *plan;
@@ -20,8 +20,9 @@ struct Norm {
     const Node *yes, *no, *null;
     NodeMap exprs, predicates, negations, blocks, groupings, duplicates_ignored, anchors;
     NodeMap heights;   /* see subquery.c */
+    Labelling shapes;  /* without labels, for an order that no alias affects */
     NodeMap unmatched; /* a block to the Supposing that it is absent */
-    NodeMap sealed[2]; /* by Lookups */
+    NodeMap sealed[3]; /* by Lookups */
 };
 
 /* expr.c */
@@ -48,6 +49,11 @@ bool literal_is_non_null(const Node *node);
 bool literals_surely_differ(const Node *a, const Node *b);
 /* The value of an operator on literals, or NULL. */
 const Node *fold_call(Norm *n, const Node *call);
+
+/* arithmetic.c */
+
+/* NULL unless the call is a sum or a product that can be put in a fixed order. */
+const Node *regroup_integers(Norm *n, const Node *call);
 
 /* coercion.c */
 
@@ -178,13 +184,15 @@ const Node *norm_rows(Norm *n, const Node *rows);
 typedef enum {
     LOOKUPS_STAY, /* expressions that are not settled here may refer to any input */
     LOOKUPS_MOVE, /* every expression over the block will be settled */
+    /* Nothing counts the tuples or is settled, so any left join that is not needed can go. */
+    LOOKUPS_UNCOUNTED,
 } Lookups;
 
 typedef struct Sealed Sealed;
 
 Sealed *block_seal(Norm *n, const Node *block, Lookups lookups);
-/* LOOKUPS_MOVE, except for those that `kept` mentions. */
-Sealed *block_seal_keeping(Norm *n, const Node *block, const Node *kept);
+/* The same, but the left joins that `kept` mentions stay. */
+Sealed *block_seal_keeping(Norm *n, const Node *block, Lookups lookups, const Node *kept);
 const Node *sealed_block(const Sealed *sealed);
 /* Applies the facts. */
 const Node *sealed_apply(Sealed *sealed, const Node *expr);
@@ -222,7 +230,7 @@ typedef struct {
 typedef VEC(Lookup) LookupVec;
 
 /* Takes out of `inputs` the left joins that match at most one row and that nothing else needs. */
-LookupVec lookups_take(Norm *n, NodeVec *inputs, const Node *needed_by);
+LookupVec lookups_take(Norm *n, Lookups mode, NodeVec *inputs, const Node *needed_by);
 const Node *lookups_attach(Norm *n, const LookupVec *lookups, const Node *expr);
 
 /* group.c */

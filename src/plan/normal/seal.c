@@ -107,10 +107,10 @@ static Sealed *seal(Norm *n, const Node *block, Lookups lookups, const Node *kep
         const Node *input = seal_input(&sealed->facts, block_inputs(block)->args[i]);
         vec_push(n->arena, &inputs, input);
     }
-    if (lookups == LOOKUPS_MOVE) {
+    if (lookups != LOOKUPS_STAY) {
         const Node *needed_by = node_list(n->plan, conjuncts.items, conjuncts.len);
         needed_by = kept ? node_append(n->plan, needed_by, kept) : needed_by;
-        sealed->lookups = lookups_take(n, &inputs, needed_by);
+        sealed->lookups = lookups_take(n, lookups, &inputs, needed_by);
     }
     sealed->block = block_make(n, &inputs, &conjuncts);
     return sealed;
@@ -125,8 +125,8 @@ Sealed *block_seal(Norm *n, const Node *block, Lookups lookups) {
     return sealed;
 }
 
-Sealed *block_seal_keeping(Norm *n, const Node *block, const Node *kept) {
-    return seal(n, block, LOOKUPS_MOVE, kept);
+Sealed *block_seal_keeping(Norm *n, const Node *block, Lookups lookups, const Node *kept) {
+    return seal(n, block, lookups, kept);
 }
 
 const Node *sealed_block(const Sealed *sealed) {

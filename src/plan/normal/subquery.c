@@ -4,7 +4,6 @@
  * says, so that two writings of it are one node. The identities hold its height, one more than that
  * of any subquery inside it, which keeps the two from meeting. */
 #include "plan/normal/rules.h"
-#include "plan/numbering.h"
 
 enum { NUMBER_BITS = 18, MOST_HEIGHT = (CLOSED_VARIABLE >> NUMBER_BITS) - 1 };
 
@@ -56,7 +55,7 @@ static const Node *without_limit(const Norm *n, const Node *block) {
 
 const Node *subquery_exists(Norm *n, const Node *block) {
     block = block_ignore_duplicates(n, without_limit(n, block));
-    const Node *rows = sealed_block(block_seal(n, block, LOOKUPS_MOVE));
+    const Node *rows = sealed_block(block_seal(n, block, LOOKUPS_UNCOUNTED));
     const Node *exists =
         NODE(n->plan, EXPR_SUBQUERY, SUBQUERY_EXISTS, rows, node_list(n->plan, NULL, 0));
     return close_subquery(n, exists, block);
