@@ -1,6 +1,7 @@
 """Asks downwind about pairs of queries, and tries to refute each claim."""
 
 import random
+import re
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
@@ -19,6 +20,7 @@ BATCH = 500
 # PostgreSQL's ids of varchar and text. A union of the two takes its first branch's type, and
 # docs/equivalence.md assumes that away where the types are unknown.
 AS_TEXT = {"1043": "25"}
+SET_OPERATION = re.compile(r"\b(union|intersect|except)\b")
 
 
 @dataclass(frozen=True)
@@ -106,6 +108,10 @@ def judge(engine: Engine, texts: list[tuple[str, str]], claims: list[list[Claim]
             except QueryError:
                 verdicts[i] = "rejected"
                 continue
+            # A set operation can bring 1 and 1.00 together in one column of PostgreSQL, which is
+            # then free to keep either, or to sort either first.
+            if engine.dialect == "postgres" and SET_OPERATION.search(base_sql + head_sql):
+                base, head = base.by_value(), head.by_value()
             if any(refutes(claim, base, head) for claim in claims[i]):
                 verdicts[i] = "refuted"
             elif refutes(Claim(frozenset(), True), base, head):

@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from decimal import Decimal
 
 import duckdb
 import psycopg2
@@ -43,6 +44,11 @@ class QueryError(Exception):
 class Result:
     types: dict[str, str]
     rows: list[tuple]
+
+    def by_value(self) -> "Result":
+        """The same, with numbers that are equal made to look alike."""
+        rows = [tuple(c.normalize() if isinstance(c, Decimal) else c for c in r) for r in self.rows]
+        return Result(self.types, rows)
 
     def bag(self, columns: list[str]) -> tuple[list[str], Counter]:
         at = [list(self.types).index(name) for name in columns]
@@ -104,7 +110,8 @@ class Engine:
             if isinstance(error, duckdb.InternalException | duckdb.FatalException):
                 self.restart()
             raise QueryError(str(error)) from None
-        return Result({column[0]: str(column[1]) for column in self.cursor.description}, rows)
+        types = {column[0]: str(column[1]) for column in self.cursor.description}
+        return Result(types, rows)
 
 
 def duckdb_engine() -> Engine:

@@ -65,6 +65,15 @@ static void add_matched_branches(Norm *n, const Node *rows, NodeVec *branches) {
     }
 }
 
+/* INTERSECT returns the first branch's values, and another's may be equal yet differ: 2 and 2.0. */
+static bool first_branch_shows(Norm *n, const Node *columns) {
+    for (size_t i = 0; i < columns->count; i++)
+        for (size_t arm = 0; arm < columns->args[i]->count; arm++)
+            if (expr_has_loose_equality(n, columns->args[i]->args[arm]->args[ARG_VALUE]))
+                return true;
+    return false;
+}
+
 const Node *norm_set_operation(Norm *n, const Node *rows) {
     bool is_union = node_kind(rows) == REL_UNION;
     bool counts_duplicates = is_union || rows->head.op;
@@ -83,10 +92,10 @@ const Node *norm_set_operation(Norm *n, const Node *rows) {
         return block_of(n, union_make(n, &branches));
 
     const Node *list = node_bag(n->plan, &branches);
-    if (node_kind(rows) == REL_EXCEPT) {
+    if (node_kind(rows) == REL_EXCEPT || first_branch_shows(n, rows->args[1])) {
         assert(branches.len > 1);
-        NodeVec removed = {branches.items + 1, branches.len - 1};
-        list = NODE(n->plan, NODE_LIST, 0, branches.items[0], node_bag(n->plan, &removed));
+        NodeVec others = {branches.items + 1, branches.len - 1};
+        list = NODE(n->plan, NODE_LIST, 0, branches.items[0], node_bag(n->plan, &others));
     }
     NodeVec columns = {0};
     nodevec_add_args(n->plan, &columns, norm_expr(n, rows->args[1]));
