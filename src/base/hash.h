@@ -31,6 +31,11 @@ static inline Hash hash_add(Hash total, Hash item) {
     return (Hash){low, total.high + item.high + (low < item.low)};
 }
 
+/* The hash as the key of a Map. */
+static inline Str hash_as_key(Arena *out, Hash hash) {
+    return str_copy(out, (Str){(const char *)&hash, sizeof hash});
+}
+
 static inline bool hash_eq(Hash a, Hash b) {
     return a.low == b.low && a.high == b.high;
 }

@@ -46,10 +46,6 @@ Pool *pool_new(Arena *owner, size_t threads) {
     return pool;
 }
 
-size_t pool_threads(const Pool *pool) {
-    return pool->seat_count;
-}
-
 static bool start_thread(pthread_t *thread, void *(*run)(void *), void *argument) {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);

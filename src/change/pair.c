@@ -74,8 +74,8 @@ Revisions *pair_revisions(Arena *arena, Pool *pool, const Project *base, const P
                           const DiffOptions *options) {
     Revisions *revisions = NEW(arena, Revisions);
     *revisions = (Revisions){arena, pool, options, {base, head}};
-    revisions->graphs[SIDE_HEAD] = graph_new(arena, pool, head);
-    revisions->graphs[SIDE_BASE] = graph_new_like(arena, pool, base, revisions->graphs[SIDE_HEAD]);
+    revisions->graphs[SIDE_HEAD] = graph_new(arena, head);
+    revisions->graphs[SIDE_BASE] = graph_new_like(arena, base, revisions->graphs[SIDE_HEAD]);
     revisions->by_index[SIDE_BASE] = NEW_ARRAY(arena, Pair *, base->resources.len);
     revisions->by_index[SIDE_HEAD] = NEW_ARRAY(arena, Pair *, head->resources.len);
 

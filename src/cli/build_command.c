@@ -10,7 +10,7 @@ static bool build_project(Workspace *workspace, Str directory, BuildReport *repo
     const Project *project = workspace_load(workspace, directory);
     if (!project)
         return workspace_refuse(workspace, directory, &report->status.refusals);
-    Graph *graph = graph_new(arena, invocation->pool, project);
+    Graph *graph = graph_new(arena, project);
     const Atlas *atlas = atlas_make(arena, invocation->pool, graph);
 
     ResourceVec enabled;

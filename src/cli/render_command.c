@@ -68,7 +68,7 @@ Outcome render_command_run(Invocation *invocation) {
         workspace_open(invocation, &workspace) ? workspace_load_only(&workspace) : NULL;
     if (!project)
         return OUTCOME_FAILED;
-    Graph *graph = graph_new(arena, invocation->pool, project);
+    Graph *graph = graph_new(arena, project);
     ResourceVec selected;
     if (!workspace_select(&workspace, graph, &selected))
         return OUTCOME_FAILED;

@@ -22,7 +22,7 @@ static bool add_project(Workspace *workspace, Str directory, StatusReport *repor
     Diag foreign = {0};
     if (!graph_file_is_ours(workspace, directory, &foreign))
         vec_push(invocation->arena, &workspace->warnings, foreign);
-    Selection selection = {graph_new(invocation->arena, invocation->pool, project)};
+    Selection selection = {graph_new(invocation->arena, project)};
     if (!workspace_select(workspace, selection.graph, &selection.resources))
         return false;
     pool_for(invocation->pool, selection.resources.len, analyse, &selection);

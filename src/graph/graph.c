@@ -14,7 +14,6 @@ typedef struct {
 } Vertex;
 
 struct Graph {
-    Pool *pool;
     const Project *project;
     Graph *similar;
     Vertex *vertices;
@@ -27,9 +26,9 @@ typedef struct {
     Worker *worker;
 } Request;
 
-Graph *graph_new(Arena *arena, Pool *pool, const Project *project) {
+Graph *graph_new(Arena *arena, const Project *project) {
     Graph *graph = NEW(arena, Graph);
-    *graph = (Graph){pool, project, NULL, NEW_ARRAY(arena, Vertex, project->resources.len)};
+    *graph = (Graph){project, NULL, NEW_ARRAY(arena, Vertex, project->resources.len)};
     for (size_t i = 0; i < project->resources.len; i++) {
         const Resource *child = project->resources.items[i];
         for (size_t j = 0; j < child->parents.len; j++)
@@ -38,8 +37,8 @@ Graph *graph_new(Arena *arena, Pool *pool, const Project *project) {
     return graph;
 }
 
-Graph *graph_new_like(Arena *arena, Pool *pool, const Project *project, Graph *similar) {
-    Graph *graph = graph_new(arena, pool, project);
+Graph *graph_new_like(Arena *arena, const Project *project, Graph *similar) {
+    Graph *graph = graph_new(arena, project);
     const Project *other = similar->project;
     if (project->kind == other->kind && project->dialect == other->dialect &&
         str_eq(project->default_database, other->default_database) &&
@@ -169,16 +168,4 @@ const Schema *graph_schema(Graph *graph, const Resource *resource, Worker *worke
         once_end(&vertex->schema_once);
     }
     return vertex->schema;
-}
-
-static void analyse_task(void *context, size_t index, Worker *worker) {
-    Graph *graph = context;
-    const Resource *resource = graph->project->resources.items[index];
-    if (resource->kind == RESOURCE_MODEL || resource->kind == RESOURCE_SEED ||
-        resource->kind == RESOURCE_SNAPSHOT)
-        graph_analyse(graph, resource, worker);
-}
-
-void graph_analyse_all(Graph *graph) {
-    pool_for(graph->pool, graph->project->resources.len, analyse_task, graph);
 }

@@ -31,10 +31,10 @@ typedef struct {
     StrVec random_columns; /* keys */
 } Analysis;
 
-Graph *graph_new(Arena *arena, Pool *pool, const Project *project);
+Graph *graph_new(Arena *arena, const Project *project);
 /* The same, for another revision of `similar`'s project. graph_schema takes from there what has
  * the same SQL over the same columns. */
-Graph *graph_new_like(Arena *arena, Pool *pool, const Project *project, Graph *similar);
+Graph *graph_new_like(Arena *arena, const Project *project, Graph *similar);
 const Project *graph_project(const Graph *graph);
 
 /* Its SQL, or NULL if it has none. Analyses only the ancestors that its template asks about. */
@@ -44,8 +44,6 @@ const Schema *graph_schema(Graph *graph, const Resource *resource, Worker *worke
 
 /* Analyses whichever of its ancestors it needs first. The result lives as long as the pool. */
 const Analysis *graph_analyse(Graph *graph, const Resource *resource, Worker *worker);
-/* Analyses every model, seed and snapshot, on the pool. */
-void graph_analyse_all(Graph *graph);
 /* NULL if it has not been analysed. */
 const Analysis *graph_analysis(const Graph *graph, const Resource *resource);
 

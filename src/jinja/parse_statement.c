@@ -359,14 +359,3 @@ const JinjaMacro *jinja_parse_macro(Arena *out, const JinjaBlock *block, void *o
     macro->owner = owner;
     return finish_parser(&parser, error) ? macro : NULL;
 }
-
-void *jinja_macro_owner(const JinjaMacro *macro) {
-    return macro->owner;
-}
-
-StrVec jinja_macro_parameters(Arena *out, const JinjaMacro *macro) {
-    StrVec names = {0};
-    for (const JinjaNode *parameter = macro->parameters; parameter; parameter = parameter->next)
-        vec_push(out, &names, parameter->text);
-    return names;
-}

@@ -252,12 +252,6 @@ bool jinja_render(Jinja *jinja, const JinjaTemplate *template, void *owner, Jinj
     return !jinja_take_error(jinja, error);
 }
 
-JinjaValue jinja_render_nested(Jinja *jinja, const JinjaTemplate *template, void *owner) {
-    JinjaWriter writer = jinja_writer(jinja);
-    run(jinja, template, owner, &writer);
-    return jinja_written(jinja, &writer);
-}
-
 static JinjaWriter run_source(Jinja *jinja, Str source, void *owner) {
     JinjaWriter writer = jinja_writer(jinja);
     if (!jinja_spend(jinja, source.len / 4))

@@ -69,9 +69,8 @@ bool jinja_render(Jinja *jinja, const JinjaTemplate *template, void *owner, Jinj
 /* The next three work both inside a callback and outside any render. Outside, collect a failure
  * with jinja_take_error, as after jinja_call. */
 
-/* Renders to a string, which is doubtful if anything doubtful was printed. */
-JinjaValue jinja_render_nested(Jinja *jinja, const JinjaTemplate *template, void *owner);
-/* The same for source text, which must outlive the render. */
+/* Renders source text, which must outlive the render, to a string. That is doubtful if anything
+ * doubtful was printed. */
 JinjaValue jinja_render_string(Jinja *jinja, Str source, void *owner);
 /* Like jinja_render_string, but if all the output is one `{{ value }}`, gives that value. */
 JinjaValue jinja_render_native(Jinja *jinja, Str source, void *owner);

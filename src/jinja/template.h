@@ -37,9 +37,6 @@ bool jinja_scan_blocks(Arena *out, Str path, Str source, const char *const *tags
  * callable with jinja_macro. `owner` is handed to the host's `resolve` when the macro's code asks
  * for a name. NULL on error. */
 const JinjaMacro *jinja_parse_macro(Arena *out, const JinjaBlock *block, void *owner, Diag *error);
-void *jinja_macro_owner(const JinjaMacro *macro);
-/* The parameters' names, in order. */
-StrVec jinja_macro_parameters(Arena *out, const JinjaMacro *macro);
 
 /* ---- What can be told without rendering ---- */
 

@@ -80,11 +80,9 @@ static void grow_slots(Plan *plan) {
 
 static uint32_t own_holds(const NodeHead *head) {
     static const uint32_t by_kind[REL_FULL + 1] = {
-        [NODE_SITE] = HOLDS_SITE,           [EXPR_ERROR] = HOLDS_ERROR,
-        [EXPR_DRAW] = HOLDS_DRAW,           [EXPR_REST] = HOLDS_REST,
-        [EXPR_EITHER] = HOLDS_GUESS,        [EXPR_FIRST_OF] = HOLDS_GUESS,
-        [REL_OPAQUE] = HOLDS_OPAQUE,        [REL_SORT] = HOLDS_SORT,
-        [EXPR_PARAMETER] = HOLDS_PARAMETER, [EXPR_SUBQUERY] = HOLDS_SUBQUERY,
+        [NODE_SITE] = HOLDS_SITE,    [EXPR_ERROR] = HOLDS_ERROR,  [EXPR_DRAW] = HOLDS_DRAW,
+        [EXPR_REST] = HOLDS_REST,    [EXPR_EITHER] = HOLDS_GUESS, [EXPR_FIRST_OF] = HOLDS_GUESS,
+        [REL_OPAQUE] = HOLDS_OPAQUE, [REL_SORT] = HOLDS_SORT,     [EXPR_SUBQUERY] = HOLDS_SUBQUERY,
         [REL_UNION] = HOLDS_SORT,
     };
     bool collates = (head->kind == EXPR_CALL && str_is(head->name, "collate")) ||

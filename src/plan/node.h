@@ -188,10 +188,9 @@ enum {
     HOLDS_GUESS = 1 << 5, /* EXPR_EITHER or EXPR_FIRST_OF */
     HOLDS_SORT = 1 << 6,  /* or a union, whose branches often arrive in order */
     HOLDS_SITE = 1 << 7,
-    HOLDS_PARAMETER = 1 << 8,
-    HOLDS_SUBQUERY = 1 << 9,
-    HOLDS_COLLATION = 1 << 10,
-    HOLDS_RANDOM = 1 << 11, /* a built-in that is known to be volatile */
+    HOLDS_SUBQUERY = 1 << 8,
+    HOLDS_COLLATION = 1 << 9,
+    HOLDS_RANDOM = 1 << 10, /* a built-in that is known to be volatile */
 };
 
 typedef struct Node Node;

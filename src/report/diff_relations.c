@@ -40,10 +40,6 @@ typedef struct {
     size_t order;
 } RelationGroup;
 
-static Str hash_key(Arena *out, Hash hash) {
-    return str_copy(out, (Str){(const char *)&hash, sizeof hash});
-}
-
 /* ---- What lies downstream ---- */
 
 static void gather(Arena *arena, Map *set, const ResourceVec *resources) {
@@ -55,7 +51,7 @@ static void gather_reach(Arena *arena, Downstream *downstream, const Reach *reac
     for (size_t i = 0; i < reach->columns.len; i++) {
         const ReachedColumn *column = &reach->columns.items[i];
         Hash hash = hash_mix_str(hash_str(column->relation->id), column->name);
-        map_add(arena, &downstream->columns, hash_key(arena, hash));
+        map_add(arena, &downstream->columns, hash_as_key(arena, hash));
     }
     gather(arena, &downstream->relations, &reach->relations);
     gather(arena, &downstream->tests, &reach->tests);
@@ -141,7 +137,7 @@ static Map group_columns(Arena *arena, const RelationDiff *relation, Hash *signa
         ColumnGroup alone = describe_column(arena, column);
         *signature = hash_mix_str(hash_mix(*signature, alone.signature), column->change.name);
         *signature = hash_mix_int(*signature, i);
-        MapEntry *entry = map_entry(arena, &groups, hash_key(arena, alone.signature));
+        MapEntry *entry = map_entry(arena, &groups, hash_as_key(arena, alone.signature));
         if (!entry->value)
             entry->value = arena_copy(arena, &alone, sizeof alone);
         ColumnGroup *group = entry->value;
@@ -478,7 +474,7 @@ void diff_relations_add(Document *document, const Diff *diff) {
         Map columns = {0};
         if (relation->status == STATUS_MODIFIED)
             columns = group_columns(arena, relation, &signature);
-        const MapEntry *entry = map_entry(arena, &signatures, hash_key(arena, signature));
+        const MapEntry *entry = map_entry(arena, &signatures, hash_as_key(arena, signature));
         size_t order = (size_t)(entry - signatures.entries.items);
         if (order >= groups.len)
             vec_push(arena, &groups, (RelationGroup){{0}, columns, rank_of(relation), order});

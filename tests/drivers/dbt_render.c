@@ -96,7 +96,7 @@ static void run(void *context) {
         files ? project_load(arena, pool, files, &options, NULL, &error) : NULL;
     if (project) {
         Buf out = {arena};
-        Printer printer = {graph_new(arena, pool, project), {&out}};
+        Printer printer = {graph_new(arena, project), {&out}};
         json_begin_object(&printer.json, NULL);
         pool_for(pool, project->resources.len, print_model, &printer);
         json_end_object(&printer.json);

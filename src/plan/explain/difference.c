@@ -33,7 +33,7 @@ static Str mention_key(Side *side, const Mention *mention, Strictness strictness
         if (str_is(step, "WINDOW") ? strictness.windows : strictness.limits)
             key = hash_mix_str(key, step);
     }
-    return str_copy(plan_arena(side->e->plan), (Str){(const char *)&key, sizeof key});
+    return hash_as_key(plan_arena(side->e->plan), key);
 }
 
 static void match(Side sides[2], Strictness strictness) {
@@ -78,7 +78,7 @@ static bool is_long_key_list(const Mention *mention) {
 
 static Str formula_key(Explainer *e, const Node *formula) {
     Hash hash = labelling_hash(&e->labelling, formula);
-    return str_copy(plan_arena(e->plan), (Str){(const char *)&hash, sizeof hash});
+    return hash_as_key(plan_arena(e->plan), hash);
 }
 
 /* Of a DISTINCT over a hundred columns, shows only those that the other side's lacks. */

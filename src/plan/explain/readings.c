@@ -37,7 +37,7 @@ static void find_variables(Side *side) {
 
 static Str root_key(Arena *arena, Labelling *unlabelled, Root root) {
     Hash hash = hash_mix(root.role, labelling_hash(unlabelled, root.node));
-    return str_copy(arena, (Str){(const char *)&hash, sizeof hash});
+    return hash_as_key(arena, hash);
 }
 
 static void label_side(Side *side) {
