@@ -180,6 +180,16 @@ void arena_on_free(Arena *arena, void (*cleanup)(void *), void *resource) {
     arena->cleanups = entry;
 }
 
+static void free_child(void *child) {
+    arena_free(child);
+}
+
+Arena *arena_child(Arena *owner) {
+    Arena *child = arena_new();
+    arena_on_free(owner, free_child, child);
+    return child;
+}
+
 size_t arena_used(const Arena *arena) {
     return arena->used;
 }

@@ -13,6 +13,8 @@
 typedef struct Arena Arena;
 
 Arena *arena_new(void);
+/* One that is freed with `owner`, for another thread or to be reset on its own. */
+Arena *arena_child(Arena *owner);
 /* Runs the cleanups, newest first, then frees every allocation. NULL is allowed. */
 void arena_free(Arena *arena);
 /* Like arena_free, but the arena stays usable and keeps some blocks. */

@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
-enum { MOST_THREADS = 64 };
+enum { MOST_THREADS = 64, SHARES_PER_THREAD = 32, LARGEST_SHARE = 16 };
 
 /* Address space only: pages are touched as deep as the input nests. */
 static const size_t stack_size = (size_t)256 << 20;
@@ -24,16 +24,6 @@ struct Pool {
     Progress progress;
 };
 
-static void free_arena(void *arena) {
-    arena_free(arena);
-}
-
-static Arena *child_arena(Arena *owner) {
-    Arena *child = arena_new();
-    arena_on_free(owner, free_arena, child);
-    return child;
-}
-
 Pool *pool_new(Arena *owner, size_t threads) {
     if (threads == 0) {
         long processors = sysconf(_SC_NPROCESSORS_ONLN);
@@ -43,7 +33,7 @@ Pool *pool_new(Arena *owner, size_t threads) {
     pool->seat_count = threads < MOST_THREADS ? threads : MOST_THREADS;
     pool->seats = NEW_ARRAY(owner, Seat, pool->seat_count);
     for (size_t i = 0; i < pool->seat_count; i++)
-        pool->seats[i] = (Seat){pool, {child_arena(owner), child_arena(owner)}};
+        pool->seats[i] = (Seat){pool, {arena_child(owner), arena_child(owner)}};
     return pool;
 }
 
@@ -64,13 +54,26 @@ static bool start_thread(pthread_t *thread, void *(*run)(void *), void *argument
     return started;
 }
 
+/* Most tasks are tiny, and threads that took them one by one would fight over the counter. The
+ * share shrinks towards the end, so that the threads finish together. */
+static size_t next_share(const Pool *pool, size_t done) {
+    size_t share = (pool->count - done) / (pool->seat_count * SHARES_PER_THREAD);
+    return share < 1 ? 1 : share > LARGEST_SHARE ? LARGEST_SHARE : share;
+}
+
 static void *take_tasks(void *argument) {
     Seat *seat = argument;
     Pool *pool = seat->pool;
-    for (size_t index; (index = atomic_fetch_add(&pool->next, 1)) < pool->count;) {
-        pool->task(pool->context, index, &seat->worker);
-        arena_reset(seat->worker.scratch);
-        progress_advance(&pool->progress);
+    for (size_t end = 0; end < pool->count;) {
+        size_t share = next_share(pool, end);
+        size_t start = atomic_fetch_add(&pool->next, share);
+        end = start + share < pool->count ? start + share : pool->count;
+        for (size_t index = start; index < end; index++) {
+            pool->task(pool->context, index, &seat->worker);
+            arena_reset(seat->worker.scratch);
+        }
+        if (start < end)
+            atomic_fetch_add(&pool->progress.done, end - start);
     }
     return NULL;
 }
@@ -93,25 +96,28 @@ void pool_for(Pool *pool, size_t count, PoolTask *task, void *context) {
 }
 
 struct Aside {
-    AsideWork *work;
+    void (*work)(void *);
     void *context;
-    Arena *out;
     bool has_thread;
     pthread_t thread;
 };
 
 static void *work_aside(void *argument) {
     const Aside *aside = argument;
-    aside->work(aside->context, aside->out);
+    aside->work(aside->context);
     return NULL;
 }
 
-Aside *aside_start(Arena *owner, const Pool *pool, AsideWork *work, void *context) {
-    Aside *aside = NEW(owner, Aside);
-    *aside = (Aside){work, context, child_arena(owner)};
-    aside->has_thread = pool->seat_count > 1 && start_thread(&aside->thread, work_aside, aside);
+static void begin_aside(Aside *aside, bool wants_thread) {
+    aside->has_thread = wants_thread && start_thread(&aside->thread, work_aside, aside);
     if (!aside->has_thread)
         work_aside(aside);
+}
+
+Aside *aside_start(Arena *owner, const Pool *pool, void (*work)(void *), void *context) {
+    Aside *aside = NEW(owner, Aside);
+    *aside = (Aside){work, context};
+    begin_aside(aside, pool->seat_count > 1);
     return aside;
 }
 
@@ -120,24 +126,10 @@ void aside_finish(Aside *aside) {
         pthread_join(aside->thread, NULL);
 }
 
-typedef struct {
-    void (*work)(void *);
-    void *context;
-} Call;
-
-static void *make_call(void *argument) {
-    const Call *call = argument;
-    call->work(call->context);
-    return NULL;
-}
-
 void run_on_deep_stack(void (*work)(void *), void *context) {
-    Call call = {work, context};
-    pthread_t thread;
-    if (start_thread(&thread, make_call, &call))
-        pthread_join(thread, NULL);
-    else
-        work(context);
+    Aside aside = {work, context};
+    begin_aside(&aside, true);
+    aside_finish(&aside);
 }
 
 /* Waiting is rare, so every Once shares one place to wait. */

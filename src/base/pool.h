@@ -26,10 +26,9 @@ Pool *pool_new(Arena *owner, size_t threads);
 void pool_for(Pool *pool, size_t count, PoolTask *task, void *context);
 
 /* Runs `work` beside the caller, for work that mostly waits, or at once if the pool has one thread.
- * What it puts in `out` lasts as long as `owner`. The caller must wait for it with aside_finish. */
+ * It needs an arena of its own. The caller must wait for it with aside_finish. */
 typedef struct Aside Aside;
-typedef void AsideWork(void *context, Arena *out);
-Aside *aside_start(Arena *owner, const Pool *pool, AsideWork *work, void *context);
+Aside *aside_start(Arena *owner, const Pool *pool, void (*work)(void *), void *context);
 void aside_finish(Aside *aside);
 
 /* pool_for counts its tasks here. Work that is not on the pool may use it too. */

@@ -29,8 +29,10 @@ static inline Str str_from(const char *text) {
 // NOLINTBEGIN(clang-analyzer-core.NullDereference): a text with a length has bytes
 /* Names in one list often share their start, so the last byte spares most calls of memcmp. */
 static inline bool str_eq(Str a, Str b) {
-    return a.len == b.len && (a.len == 0 || (a.ptr[a.len - 1] == b.ptr[a.len - 1] &&
-                                             memcmp(a.ptr, b.ptr, a.len) == 0));
+    if (a.len != b.len)
+        return false;
+    return a.len == 0 || a.ptr == b.ptr ||
+           (a.ptr[a.len - 1] == b.ptr[a.len - 1] && memcmp(a.ptr, b.ptr, a.len) == 0);
 }
 
 static inline bool str_is(Str text, const char *other) {

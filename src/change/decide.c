@@ -2,6 +2,7 @@
 
 #include "change/delta.h"
 #include "change/relation.h"
+#include "graph/batch.h"
 #include "graph/shape.h"
 
 static bool names_relation(const MissingParent *missing, const Resource *relation) {
@@ -141,7 +142,24 @@ static const Pair *find_changed_setup(const Revisions *revisions) {
     return NULL;
 }
 
+/* An edited model is bound against the columns of its parents. Left to the thread that decides it,
+ * their whole ancestry would be analysed while the other threads wait. */
+static void analyse_above_edits(Revisions *revisions) {
+    ResourceVec parents = {0};
+    for (size_t i = 0; i < revisions->pairs.len; i++) {
+        const Pair *pair = revisions->pairs.items[i];
+        const Resource *head = pair->sides[SIDE_HEAD];
+        if (pair->same_text || !head || !head->has_sql || !pair_is_relation(pair))
+            continue;
+        for (size_t j = 0; j < head->parents.len; j++)
+            if (pair_of(revisions, head->parents.items[j])->same_text)
+                vec_push(revisions->arena, &parents, head->parents.items[j]);
+    }
+    batch_analyse(revisions->pool, revisions->graphs[SIDE_HEAD], &parents);
+}
+
 void decide_all(Revisions *revisions) {
+    analyse_above_edits(revisions);
     revisions->setup = find_changed_setup(revisions);
     bool *was_stale = NEW_ARRAY(revisions->arena, bool, revisions->pairs.len);
     do {

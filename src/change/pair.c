@@ -38,7 +38,7 @@ static const Resource **find_twins(Arena *arena, const Project *base, const Proj
     const Resource **twins = NEW_ARRAY(arena, const Resource *, head->resources.len);
     bool *is_taken = NEW_ARRAY(arena, bool, base->resources.len);
     for (size_t i = 0; i < head->resources.len; i++) {
-        twins[i] = project_find(base, head->resources.items[i]->id);
+        twins[i] = project_find_twin(base, head->resources.items[i]);
         if (!twins[i])
             twins[i] = find_repackaged(base, head, head->resources.items[i]);
         if (twins[i])
@@ -123,8 +123,7 @@ bool pair_is_relation(const Pair *pair) {
 }
 
 bool pair_is_test(const Pair *pair) {
-    ResourceKind kind = pair_resource(pair)->kind;
-    return kind == RESOURCE_DATA_TEST || kind == RESOURCE_UNIT_TEST;
+    return resource_is_test(pair_resource(pair));
 }
 
 bool pair_is_edited(const Pair *pair) {

@@ -249,8 +249,7 @@ Rebuild rebuild_plan(Revisions *revisions, Worker *worker) {
                  (RebuildEntry){head, pair->verdict.cause, pair->verdict.reason,
                                 needs_full_refresh(revisions, pair), pair->verdict.shape != 0,
                                 pair->verdict.assumes_names, pair->verdict.routine});
-        vec_push(revisions->arena, &rebuild.selectors,
-                 head->selector.len > 0 ? head->selector : head->name);
+        vec_push(revisions->arena, &rebuild.selectors, resource_selector(head));
     }
     for (size_t i = 0; i < pairs->len; i++)
         if (pairs->items[i]->sides[SIDE_HEAD] && pair_is_test(pairs->items[i]))

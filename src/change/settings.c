@@ -269,10 +269,16 @@ static Hash hash_persisted_docs(const Resource *resource) {
     return total;
 }
 
+static bool same_persisted_docs(const Resource *base, const Resource *head) {
+    if (base->config == head->config && base->documented.items == head->documented.items &&
+        str_eq(base->description, head->description))
+        return true;
+    return hash_eq(hash_persisted_docs(base), hash_persisted_docs(head));
+}
+
 static void compare_properties(Arena *out, Settings *settings, const Pair *pair) {
     const Resource *base = pair->sides[SIDE_BASE], *head = pair->sides[SIDE_HEAD];
-    if (settings->must_run.len == 0 &&
-        !hash_eq(hash_persisted_docs(base), hash_persisted_docs(head)))
+    if (settings->must_run.len == 0 && !same_persisted_docs(base, head))
         settings->must_run = STR("its persisted descriptions changed");
     if (base->properties == head->properties)
         return;
@@ -329,8 +335,7 @@ bool settings_differ_for_dbt(Arena *scratch, const Pair *pair) {
     for (size_t i = 0; i < keys.len; i++)
         if (!is_listed("tags group", keys.items[i]))
             return true;
-    return !hash_eq(hash_persisted_docs(pair->sides[SIDE_BASE]),
-                    hash_persisted_docs(pair->sides[SIDE_HEAD]));
+    return !same_persisted_docs(pair->sides[SIDE_BASE], pair->sides[SIDE_HEAD]);
 }
 
 static bool is_column(const Data *value, Str name) {

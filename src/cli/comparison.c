@@ -101,21 +101,23 @@ static bool compare_artifacts(Workspace *workspace, DiffOptions *options, DiffRe
 }
 
 typedef struct {
+    Arena *out;
     FileTree *base, *head;
     FileChangeVec changes;
 } ChangeSearch;
 
 /* In the whole repository, since a local package may be anywhere. */
-static void find_changes(void *context, Arena *out) {
+static void find_changes(void *context) {
     ChangeSearch *search = context;
     search->changes =
-        file_changes_between(out, search->base, search->head, (Str){0}, PROJECT_FILES);
+        file_changes_between(search->out, search->base, search->head, (Str){0}, PROJECT_FILES);
 }
 
 /* Finding the changes mostly waits for git, so the first project's head is read meanwhile. */
 static FileChangeVec find_changes_and_load(Workspace *workspace, const Project **first) {
     Invocation *invocation = workspace->invocation;
-    ChangeSearch search = {workspace->base.files, workspace->head.files};
+    ChangeSearch search = {arena_child(invocation->arena), workspace->base.files,
+                           workspace->head.files};
     if (workspace_has_stored_base(invocation))
         return search.changes;
     Aside *aside = aside_start(invocation->arena, invocation->pool, find_changes, &search);

@@ -14,10 +14,6 @@ typedef struct {
     bool *is_read, *is_tested;
 } Auditor;
 
-static bool is_test(const Resource *resource) {
-    return resource->kind == RESOURCE_DATA_TEST || resource->kind == RESOURCE_UNIT_TEST;
-}
-
 static bool is_computed(const Resource *resource) {
     return resource->kind == RESOURCE_MODEL || resource->kind == RESOURCE_SNAPSHOT;
 }
@@ -35,7 +31,7 @@ static void count_use(Auditor *a, uint32_t reader, ColumnLink link, bool is_valu
 
 static void count_reader(Auditor *a, uint32_t position) {
     const AtlasEntry *entry = &a->atlas->entries.items[position];
-    bool *marks = is_test(entry->resource) ? a->is_tested : a->is_read;
+    bool *marks = resource_is_test(entry->resource) ? a->is_tested : a->is_read;
     for (size_t i = 0; i < entry->parents.len; i++)
         marks[entry->parents.items[i]] = true;
     ResourceVec feeders = inquiry_feeders(a->inquiry, entry->resource);
@@ -44,7 +40,7 @@ static void count_reader(Auditor *a, uint32_t position) {
     const Resource *builder = inquiry_builder(a->inquiry, entry->resource);
     if (builder)
         a->is_read[builder->index] = true;
-    for (size_t i = 0; !is_test(entry->resource) && i < entry->references.len; i++)
+    for (size_t i = 0; !resource_is_test(entry->resource) && i < entry->references.len; i++)
         count_use(a, position, entry->references.items[i], false);
     for (size_t i = 0; i < entry->columns.len; i++)
         for (size_t j = 0; j < entry->columns.items[i].inputs.len; j++)

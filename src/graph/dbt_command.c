@@ -35,17 +35,13 @@ static bool *fail(Selection *selection, Str message) {
     return new_set(selection);
 }
 
-static bool is_test(const Resource *resource) {
-    return resource->kind == RESOURCE_DATA_TEST || resource->kind == RESOURCE_UNIT_TEST;
-}
-
 /* dbt takes a test along with any of its parents, or with all of them if told to be careful. */
 static void add_tests(const Selection *selection, bool *set, Str mode) {
     bool needs_all = str_is(mode, "cautious") || str_is(mode, "buildable");
     for (size_t i = 0; !str_is(mode, "empty") && i < selection->all->len; i++) {
         const Resource *test = selection->all->items[i];
         size_t picked = 0;
-        for (size_t p = 0; is_test(test) && p < test->parents.len; p++)
+        for (size_t p = 0; resource_is_test(test) && p < test->parents.len; p++)
             picked += set[test->parents.items[p]->index];
         set[i] |= picked > 0 && (!needs_all || picked == test->parents.len);
     }

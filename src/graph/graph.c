@@ -81,7 +81,7 @@ static void describe_table(void *context, Table *table) {
 /* The rendering of the same resource in the similar graph, if it must be this one's too. */
 static const Rendering *borrow_rendering(Graph *graph, const Resource *resource, Worker *worker) {
     Graph *similar = graph->similar;
-    const Resource *twin = similar ? project_find(similar->project, resource->id) : NULL;
+    const Resource *twin = similar ? project_find_twin(similar->project, resource) : NULL;
     if (!twin || !project_renders_alike(graph->project, resource, similar->project, twin))
         return NULL;
     const Rendering *known = graph_render(similar, twin, worker);
@@ -169,7 +169,7 @@ static bool first_variants_alike(const Rendering *a, const Rendering *b) {
 /* The schema of the same model in the similar graph, if it must be this one's too. Else NULL. */
 static const Schema *borrow_schema(Graph *graph, const Resource *resource, Worker *worker) {
     Graph *similar = graph->similar;
-    const Resource *twin = similar ? project_find(similar->project, resource->id) : NULL;
+    const Resource *twin = similar ? project_find_twin(similar->project, resource) : NULL;
     if (!twin || resource->kind != RESOURCE_MODEL || !twin->has_sql ||
         binding_fixed_schema(similar->project, twin) || diag_failed(&twin->problem) ||
         diag_failed(&resource->problem) ||

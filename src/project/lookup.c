@@ -7,6 +7,12 @@ const Resource *project_find(const Project *project, Str id) {
     return map_get(&project->by_id, id);
 }
 
+const Resource *project_find_twin(const Project *project, const Resource *other) {
+    const ResourceVec *all = &project->resources;
+    const Resource *beside = other->index < all->len ? all->items[other->index] : NULL;
+    return beside && str_eq(beside->id, other->id) ? beside : project_find(project, other->id);
+}
+
 static void add_key_part(Buf *key, Str part) {
     if (key->len && part.len)
         buf_add_char(key, '.');

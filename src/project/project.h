@@ -81,6 +81,8 @@ const Project *project_load(Arena *arena, Pool *pool, struct FileTree *files,
                             const ProjectOptions *options, const Project *similar, Diag *error);
 
 const Resource *project_find(const Project *project, Str id);
+/* The same, for the id of a resource of another revision, which mostly stands in the same place. */
+const Resource *project_find_twin(const Project *project, const Resource *other);
 /* The full key of a table name, given the keys of its parts. */
 Str project_table_key(Arena *out, const Project *project, const Str *parts, size_t count);
 /* The resource that has this key, or NULL. */

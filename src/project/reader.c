@@ -127,9 +127,10 @@ void reader_finish(Arena *arena, Project *project, const DraftVec *drafts) {
         walk.ordered.items[i]->index = i;
         vec_push(arena, &project->resources, walk.ordered.items[i]);
     }
+    for (size_t i = project->by_id.entries.len; i < drafts->len; i++)
+        map_put(arena, &project->by_id, drafts->items[i]->id, drafts->items[i]);
     for (size_t i = 0; i < drafts->len; i++) {
         const Resource *resource = drafts->items[i];
-        map_put(arena, &project->by_id, resource->id, resource);
         if (resource->table_key.len && !map_find(&project->by_table_key, resource->table_key))
             map_put(arena, &project->by_table_key, resource->table_key, resource);
     }

@@ -21,7 +21,8 @@ typedef struct {
 typedef VEC(Resource *) DraftVec;
 
 /* Sets `project->resources` to the drafts, parents first and otherwise in the given order, with
- * each `index`, `by_id` and `by_table_key`. Every parent must be among the drafts.
+ * each `index`, `by_id` and `by_table_key`. Every parent must be among the drafts. The first
+ * drafts may be in `by_id` already.
  *
  * Those that read the graph come as late as they can. It removes repeated parents and a resource
  * from its own parents. In a cycle, each member gets a problem and one edge is cut. Of two

@@ -110,6 +110,15 @@ struct Resource {
     const void *reader; /* the reader's own */
 };
 
+static inline bool resource_is_test(const Resource *resource) {
+    return resource->kind == RESOURCE_DATA_TEST || resource->kind == RESOURCE_UNIT_TEST;
+}
+
+/* What dbt is given to select it. */
+static inline Str resource_selector(const Resource *resource) {
+    return resource->selector.len > 0 ? resource->selector : resource->name;
+}
+
 /* It stands for a query whose result is kept in no table. */
 static inline bool resource_is_bare_query(const Resource *resource) {
     return str_starts_with(resource->table_key, STR("query "));

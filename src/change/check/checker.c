@@ -21,7 +21,7 @@ static Str fix_with_refresh(Subject *subject, const Rule *rule) {
     if (!data_bool_or(data_get(head->config, "full_refresh"), true))
         buf_add_c(&fix, "Lift its `full_refresh: false`, or dbt will ignore the flag. ");
     buf_printf(&fix, "%s `dbt build --full-refresh --select %.*s`.", rule->fix ? "Or run" : "Run",
-               STR_ARG(head->selector.len > 0 ? head->selector : head->name));
+               STR_ARG(resource_selector(head)));
     subject->model.needs_full_refresh = true;
     return buf_str(&fix);
 }

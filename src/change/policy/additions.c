@@ -5,15 +5,11 @@ Additions additions_begin(Arena *out, const Diff *diff) {
     return (Additions){out, diff, NEW_ARRAY(out, Str, count), NEW_ARRAY(out, bool, count)};
 }
 
-static bool is_test(const Resource *resource) {
-    return resource->kind == RESOURCE_DATA_TEST || resource->kind == RESOURCE_UNIT_TEST;
-}
-
 void additions_test(Additions *additions, const Resource *resource) {
     const ResourceVec *children = graph_children(additions->diff->head_graph, resource);
     additions->is_tested[resource->index] = true;
     for (size_t i = 0; i < children->len; i++)
-        additions->is_tested[children->items[i]->index] |= is_test(children->items[i]);
+        additions->is_tested[children->items[i]->index] |= resource_is_test(children->items[i]);
 }
 
 void additions_build(Additions *additions, const PolicyRule *rule, const Resource *resource) {
@@ -49,7 +45,7 @@ void additions_select(Additions *additions, const PolicyRule *rule, Str selector
         vec_push(out, &additions->warnings, error);
     }
     for (size_t i = 0; i < selected.len; i++) {
-        if (builds && !is_test(selected.items[i]))
+        if (builds && !resource_is_test(selected.items[i]))
             additions_build(additions, rule, selected.items[i]);
         else
             additions_test(additions, selected.items[i]);
@@ -80,7 +76,7 @@ Rebuild additions_finish(Additions *additions) {
         const Resource *resource = all->items[i];
         bool is_built = !entries[i] && additions->build_reasons[i].len > 0 &&
                         !str_is(resource->materialization, "ephemeral");
-        bool is_tested = !was_tested[i] && additions->is_tested[i] && is_test(resource);
+        bool is_tested = !was_tested[i] && additions->is_tested[i] && resource_is_test(resource);
         if (entries[i])
             vec_push(out, &rebuild.entries, *entries[i]);
         if (is_built)
@@ -89,8 +85,7 @@ Rebuild additions_finish(Additions *additions) {
         if (was_tested[i] || is_tested)
             vec_push(out, &rebuild.tests, resource);
         if (is_built || is_tested)
-            select_once(out, &rebuild, &given,
-                        resource->selector.len > 0 ? resource->selector : resource->name);
+            select_once(out, &rebuild, &given, resource_selector(resource));
     }
     return rebuild;
 }

@@ -17,7 +17,6 @@ typedef struct {
     Loader *loader;
     Arena *arena, *scratch;
     DraftVec drafts;
-    Map by_id;
     size_t suggestions;
 } Linker;
 
@@ -105,17 +104,22 @@ static void absorb_twin(Linker *linker, Resource *kept, const DbtNode *node) {
     diag_hint(linker->arena, &kept->problem, "Rename or disable one of the two.");
 }
 
-static Resource *add_draft(Linker *linker, const DbtNode *node, const Resource *resource) {
-    MapEntry *entry = map_entry(linker->scratch, &linker->by_id, resource->id);
-    if (entry->value) {
-        absorb_twin(linker, entry->value, node);
-        return NULL;
-    }
-    Resource *draft = arena_copy(linker->arena, resource, sizeof *resource);
+static Resource *new_draft(Arena *out, const DbtNode *node) {
+    Resource *draft = arena_copy(out, &node->resource, sizeof *draft);
     draft->is_dormant = node->state == DBT_DORMANT;
+    return draft;
+}
+
+/* False if its id is taken. */
+static bool add_draft(Linker *linker, Resource *draft) {
+    MapEntry *entry = map_entry(linker->arena, &linker->loader->project->by_id, draft->id);
+    if (entry->value) {
+        absorb_twin(linker, entry->value, node_of(draft));
+        return false;
+    }
     entry->value = draft;
     vec_push(linker->scratch, &linker->drafts, draft);
-    return draft;
+    return true;
 }
 
 static void add_relations(Linker *linker, const DbtNodeVec *nodes, DbtState state) {
@@ -123,8 +127,8 @@ static void add_relations(Linker *linker, const DbtNodeVec *nodes, DbtState stat
         const DbtNode *node = nodes->items[i];
         if (node->state != state || !is_relation(node->kind))
             continue;
-        Resource *draft = state == DBT_DISABLED ? NULL : add_draft(linker, node, &node->resource);
-        if (draft || state == DBT_DISABLED)
+        Resource *draft = state == DBT_DISABLED ? NULL : new_draft(linker->arena, node);
+        if (!draft || add_draft(linker, draft))
             add_target(linker, node, draft);
     }
 }
@@ -174,10 +178,11 @@ static void report_missing(Linker *linker, Resource *draft, const EngineRef *ref
 /* Only for models, whose group is always in their own config. */
 static void check_access(Linker *linker, Resource *draft, const Resource *parent,
                          const EngineRef *ref) {
-    Str group = data_text(data_get(parent->config, "group"));
     if (draft->kind != RESOURCE_MODEL || diag_failed(&draft->problem) || ref->is_doubtful ||
-        !str_is(data_text(data_get(parent->config, "access")), "private") ||
-        str_eq(group, data_text(data_get(draft->config, "group"))))
+        !node_of(parent)->is_private)
+        return;
+    Str group = data_text(data_get(parent->config, "group"));
+    if (str_eq(group, data_text(data_get(draft->config, "group"))))
         return;
     diag_set(linker->arena, &draft->problem, (Place){draft->place.path, ref->line},
              "the model '%.*s' is private to the group '%.*s'", STR_ARG(parent->name),
@@ -230,27 +235,43 @@ static void add_versioned_unit_tests(Linker *linker, const DbtNode *node) {
             lists_version(exclude, version) ||
             (data_len(include) && !lists_version(include, version)))
             continue;
-        Resource versioned = node->resource;
-        versioned.id = dbt_versioned_name(linker->arena, versioned.id, version);
-        Resource *draft = add_draft(linker, node, &versioned);
-        if (draft)
+        Resource *draft = new_draft(linker->arena, node);
+        draft->id = dbt_versioned_name(linker->arena, draft->id, version);
+        if (add_draft(linker, draft))
             link_parents(linker, draft, target->resource);
     }
 }
 
-static bool all_refs_resolve(const Linker *linker, const DbtNode *node) {
+static bool all_refs_resolve(const Loader *loader, const DbtNode *node) {
     for (size_t i = 0; i < node->refs.len; i++)
         if (!node->refs.items[i].is_doubtful &&
-            !dbt_link_resolve(linker->loader, node->resource.package, &node->refs.items[i]))
+            !dbt_link_resolve(loader, node->resource.package, &node->refs.items[i]))
             return false;
     return true;
 }
 
-/* As in dbt, a data test of what is missing or disabled is itself disabled, and so is a unit test
- * of a disabled model. Returns whether the node counts. */
+/* Most nodes are data tests, and they have no fault to report, so they are linked on the pool. */
+typedef struct {
+    Loader *loader;
+    const DbtNodeVec *nodes;
+    Resource **linked; /* for each node; NULL unless it is a data test that counts */
+} DataTests;
+
+/* As in dbt, a data test of what is missing or disabled is itself disabled. */
+static void link_data_test(void *context, size_t index, Worker *worker) {
+    DataTests *tests = context;
+    const DbtNode *node = tests->nodes->items[index];
+    if (node->kind != DBT_DATA_TEST || node->state == DBT_DISABLED ||
+        !all_refs_resolve(tests->loader, node))
+        return;
+    tests->linked[index] = new_draft(worker->keep, node);
+    link_parents(&(Linker){tests->loader, worker->keep, worker->scratch}, tests->linked[index],
+                 NULL);
+}
+
+/* For what is neither a relation nor a data test. Returns whether the node counts, which a unit
+ * test of a disabled model does not. */
 static bool add_reader(Linker *linker, const DbtNode *node) {
-    if (node->kind == DBT_DATA_TEST && !all_refs_resolve(linker, node))
-        return false;
     if (node->kind == DBT_UNIT_TEST) {
         const Target *model =
             find_target(linker->loader, node->resource.package, &node->refs.items[0]);
@@ -261,10 +282,29 @@ static bool add_reader(Linker *linker, const DbtNode *node) {
             return true;
         }
     }
-    Resource *draft = add_draft(linker, node, &node->resource);
-    if (draft)
+    Resource *draft = new_draft(linker->arena, node);
+    if (add_draft(linker, draft))
         link_parents(linker, draft, NULL);
     return true;
+}
+
+/* Adds all that is no relation, and counts all that is disabled. */
+static void add_readers(Linker *linker, const DbtNodeVec *nodes) {
+    Loader *loader = linker->loader;
+    DataTests tests = {loader, nodes, NEW_ARRAY(linker->scratch, Resource *, nodes->len)};
+    pool_for(loader->input->pool, nodes->len, link_data_test, &tests);
+    for (DbtState state = DBT_ENABLED; state <= DBT_DISABLED; state++) {
+        for (size_t i = 0; i < nodes->len; i++) {
+            const DbtNode *node = nodes->items[i];
+            if (node->state != state || (state != DBT_DISABLED && is_relation(node->kind)))
+                continue;
+            if (tests.linked[i])
+                add_draft(linker, tests.linked[i]);
+            else if (state == DBT_DISABLED || node->kind == DBT_DATA_TEST ||
+                     !add_reader(linker, node))
+                loader->project->disabled_count++;
+        }
+    }
 }
 
 /* A catalog may come from another target, so it is matched by id. Where the source has been moved
@@ -290,7 +330,7 @@ static void put_sources_last(Linker *linker) {
 
 void dbt_link(Loader *loader, const DbtNodeVec *nodes) {
     Linker linker = {loader, loader->arena, arena_new()};
-    map_reserve(linker.scratch, &linker.by_id, nodes->len);
+    map_reserve(linker.arena, &loader->project->by_id, nodes->len);
     add_relations(&linker, nodes, DBT_ENABLED);
     add_relations(&linker, nodes, DBT_DORMANT);
     add_relations(&linker, nodes, DBT_DISABLED);
@@ -301,15 +341,7 @@ void dbt_link(Loader *loader, const DbtNodeVec *nodes) {
         if (draft->kind == RESOURCE_SOURCE)
             apply_catalog(loader->catalog, draft);
     }
-
-    for (DbtState state = DBT_ENABLED; state <= DBT_DISABLED; state++) {
-        for (size_t i = 0; i < nodes->len; i++) {
-            const DbtNode *node = nodes->items[i];
-            if (node->state == state &&
-                (state == DBT_DISABLED || (!is_relation(node->kind) && !add_reader(&linker, node))))
-                loader->project->disabled_count++;
-        }
-    }
+    add_readers(&linker, nodes);
     dbt_selectors_assign(loader->arena, &linker.drafts);
     task_files_finish_dbt(loader->input, loader->project, &linker.drafts);
     arena_free(linker.scratch);

@@ -61,8 +61,8 @@ typedef struct {
     Str source_name; /* of a source */
     Str version;
     bool is_latest;
-
-    Str text; /* its template */
+    bool is_private; /* to its group */
+    Str text;        /* its template */
     bool is_unreadable;
     Str package_path, resource_path;
     const Data *quoting; /* of a source */

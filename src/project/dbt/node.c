@@ -132,6 +132,7 @@ void dbt_node_set_config(DbtReading *reading, DbtNode *node, Config config) {
     dbt_node_fail(node, config.error);
     if (node->kind == DBT_MODEL || node->kind == DBT_SEED || node->kind == DBT_SNAPSHOT)
         resource->materialization = data_text(data_get(config.values, "materialized"));
+    node->is_private = str_is(data_text(data_get(config.values, "access")), "private");
     const Data *mode = data_get(config.values, "on_schema_change");
     resource->sets_schema_mode = !data_is_nothing(mode) && mode != &default_schema_mode;
     if (!config_is_true(data_get(config.values, "enabled"), true))

@@ -9,8 +9,9 @@
 typedef struct {
     Arena *out, *scratch;
     const DraftVec *drafts;
-    Map words;    /* how many nodes each bare word picks */
-    Map prefixes; /* the same for the dotted starts of fqns; filled only if need be */
+    Map words;            /* how many nodes each bare word picks */
+    Map prefixes;         /* the same for the dotted starts of fqns; filled only if need be */
+    Str latest_starts[2]; /* the package and first folder, which need be counted only once */
 } Counts;
 
 static size_t count_of(const Map *map, Str key) {
@@ -18,25 +19,28 @@ static size_t count_of(const Map *map, Str key) {
     return count ? *count : 0;
 }
 
-static void count(Counts *counts, Map *map, Str key) {
+static const size_t *count(Counts *counts, Map *map, Str key) {
     MapEntry *entry = map_entry(counts->scratch, map, key);
     if (!entry->value)
         entry->value = NEW(counts->scratch, size_t);
     ++*(size_t *)entry->value;
+    return entry->value;
 }
 
-static void count_words(Counts *counts, const Resource *resource) {
-    const StrVec *fqn = &resource->fqn;
+/* Returns the count of its name, which later resources may still raise. */
+static const size_t *count_words(Counts *counts, const Resource *resource) {
     const DbtNode *node = resource->reader;
-    count(counts, &counts->words, resource->name);
     if (node->version.len)
         count(counts, &counts->words, node->ref_name);
-    for (size_t i = 0; i < 2; i++) {
-        Str part = fqn->items[i];
+    for (size_t i = 0; i < COUNTOF(counts->latest_starts); i++) {
+        Str part = resource->fqn.items[i];
         Str word = str_take_until(&part, '.');
-        if (!str_eq(word, resource->name))
+        if (!str_eq(word, counts->latest_starts[i]) && !str_eq(word, resource->name)) {
             count(counts, &counts->words, word);
+            counts->latest_starts[i] = word;
+        }
     }
+    return count(counts, &counts->words, resource->name);
 }
 
 static void count_prefixes(Counts *counts, const Resource *resource) {
@@ -98,10 +102,11 @@ static Str method_selector(Counts *counts, const Resource *resource) {
 
 void dbt_selectors_assign(Arena *out, const DraftVec *drafts) {
     Counts counts = {out, arena_new(), drafts};
-    map_reserve(counts.scratch, &counts.words, drafts->len * 2);
+    map_reserve(counts.scratch, &counts.words, drafts->len + drafts->len / 4);
+    const size_t **namesakes = NEW_ARRAY(counts.scratch, const size_t *, drafts->len);
     for (size_t i = 0; i < drafts->len; i++)
         if (drafts->items[i]->kind != RESOURCE_SOURCE)
-            count_words(&counts, drafts->items[i]);
+            namesakes[i] = count_words(&counts, drafts->items[i]);
 
     for (size_t i = 0; i < drafts->len; i++) {
         Resource *resource = drafts->items[i];
@@ -110,7 +115,7 @@ void dbt_selectors_assign(Arena *out, const DraftVec *drafts) {
             continue;
         if (kind == DBT_SOURCE || kind == DBT_EXPOSURE)
             resource->selector = method_selector(&counts, resource);
-        else if (is_plain_word(resource->name) && count_of(&counts.words, resource->name) == 1)
+        else if (namesakes[i] && *namesakes[i] == 1 && is_plain_word(resource->name))
             resource->selector = resource->name;
         else
             resource->selector = qualified_selector(&counts, resource);

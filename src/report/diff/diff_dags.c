@@ -10,14 +10,10 @@ static const Task *task_of(const TaskDiff *diff) {
     return diff->head ? diff->head : diff->base;
 }
 
-static bool is_test(const Resource *resource) {
-    return resource->kind == RESOURCE_DATA_TEST || resource->kind == RESOURCE_UNIT_TEST;
-}
-
 static StrVec names_of(Arena *out, const ResourceVec *resources, bool of_tests) {
     StrVec names = {0};
     for (size_t i = 0; i < resources->len; i++)
-        if (is_test(resources->items[i]) == of_tests)
+        if (resource_is_test(resources->items[i]) == of_tests)
             vec_push(out, &names, resources->items[i]->name);
     return names;
 }

@@ -138,8 +138,7 @@ static void add_full_refresh(const GateReport *report, const Project *project, D
         const Resource *resource = models->items[i].resource;
         if (!models->items[i].needs_full_refresh || models->items[i].project != project)
             continue;
-        vec_push(arena, &selectors,
-                 resource->selector.len > 0 ? resource->selector : resource->name);
+        vec_push(arena, &selectors, resource_selector(resource));
         if (!data_bool_or(data_get(resource->config, "full_refresh"), true))
             vec_push(arena, &locked, resource->name);
     }

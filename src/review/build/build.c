@@ -27,10 +27,6 @@ typedef struct {
     size_t first_waiting, relations_left;
 } Schedule;
 
-static bool is_test(const Resource *resource) {
-    return resource->kind == RESOURCE_DATA_TEST || resource->kind == RESOURCE_UNIT_TEST;
-}
-
 static bool is_ephemeral(const Resource *resource) {
     return str_is(resource->materialization, "ephemeral");
 }
@@ -100,8 +96,8 @@ static void add_needs(Arena *out, const BuildResult *result, Job *job, const Res
 static int compare_jobs(const void *a, const void *b) {
     const Resource *one = (*(Job *const *)a)->node->resource;
     const Resource *other = (*(Job *const *)b)->node->resource;
-    if (is_test(one) != is_test(other))
-        return is_test(one) ? 1 : -1;
+    if (resource_is_test(one) != resource_is_test(other))
+        return resource_is_test(one) ? 1 : -1;
     return (one->index > other->index) - (one->index < other->index);
 }
 
@@ -114,7 +110,7 @@ static void plan(Arena *out, Schedule *schedule) {
             map_add(out, &taken, str_lower(out, under->nodes.items[i].relation.identifier));
     for (size_t i = 0; i < resources.len; i++) {
         BuildNode node = {resources.items[i]};
-        if (!is_test(node.resource) && !is_ephemeral(node.resource))
+        if (!resource_is_test(node.resource) && !is_ephemeral(node.resource))
             node.relation = scratch_name(out, &schedule->site, node.resource, &taken);
         vec_push(out, &result->nodes, node);
     }
@@ -123,7 +119,7 @@ static void plan(Arena *out, Schedule *schedule) {
         schedule->jobs[i].node = &result->nodes.items[i];
         map_put(out, &result->by_id, resources.items[i]->id, &result->nodes.items[i]);
         vec_push(out, &schedule->order, &schedule->jobs[i]);
-        schedule->relations_left += !is_test(resources.items[i]);
+        schedule->relations_left += !resource_is_test(resources.items[i]);
     }
     for (size_t i = 0; i < resources.len; i++)
         add_needs(out, result, &schedule->jobs[i], resources.items[i], &(Map){0});
@@ -135,7 +131,7 @@ static void plan(Arena *out, Schedule *schedule) {
 static bool is_ready(const Schedule *schedule, size_t position) {
     const Job *job = schedule->order.items[position];
     const Resource *resource = job->node->resource;
-    if (is_test(resource))
+    if (resource_is_test(resource))
         return schedule->relations_left == 0;
     for (size_t i = 0; resource->reads_graph && i < position; i++)
         if (schedule->order.items[i]->state != JOB_IS_OVER)
@@ -173,7 +169,7 @@ static Job *take_job(Schedule *schedule, Diag *lost) {
 static void finish_job(Schedule *schedule, Job *job, const Diag *lost) {
     pthread_mutex_lock(&schedule->lock);
     job->state = JOB_IS_OVER;
-    schedule->relations_left -= !is_test(job->node->resource);
+    schedule->relations_left -= !resource_is_test(job->node->resource);
     if (!diag_failed(&schedule->result->lost))
         schedule->result->lost = *lost;
     pthread_cond_broadcast(&schedule->changed);
@@ -222,7 +218,7 @@ static bool build(Task *task) {
     ResourceKind kind = task->resource->kind;
     if (task->project->kind == PROJECT_PLAIN)
         return plain_build(task);
-    if (is_test(task->resource))
+    if (resource_is_test(task->resource))
         return kind == RESOURCE_DATA_TEST ? data_test_run(task) : unit_test_run(task);
     if (kind == RESOURCE_MODEL)
         return model_build(task);
