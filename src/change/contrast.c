@@ -2,6 +2,7 @@
 
 #include <assert.h>
 
+#include "change/column_diff.h"
 #include "change/decide.h"
 #include "change/survey.h"
 #include "graph/binding.h"
@@ -252,45 +253,6 @@ static void check_contract(Work *work) {
             vec_push(out, &work->result.undelivered, promised->items[i].name);
 }
 
-void contrast_add_columns(Arena *out, ColumnDiffVec *columns, const ColumnChangeVec *changes,
-                          Str variant) {
-    Map listed = {0};
-    for (size_t i = 0; changes->len > 0 && i < columns->len; i++)
-        map_add(out, &listed, columns->items[i].change.key);
-    for (size_t i = 0; i < changes->len; i++) {
-        ColumnChange change = changes->items[i];
-        Semantic semantic = change.unresolved ? SEMANTIC_INDETERMINATE : SEMANTIC_MEANING_CHANGED;
-        if (!map_find(&listed, change.key))
-            vec_push(out, columns,
-                     (ColumnDiff){change, semantic, change.kind != COLUMN_ADDED, variant});
-    }
-}
-
-static ColumnChange describe_change(const SchemaColumn *was, const SchemaColumn *now) {
-    const SchemaColumn *column = now ? now : was;
-    ColumnChange change = {column->is_rest ? STR("*") : column->name, column->key};
-    change.kind = was && now ? COLUMN_RETYPED : now ? COLUMN_ADDED : COLUMN_REMOVED;
-    if (was && was->type)
-        change.was_type = was->type->name;
-    if (now && now->type)
-        change.now_type = now->type->name;
-    return change;
-}
-
-void contrast_schemas(Arena *out, const Schema *base, const Schema *head, ColumnDiffVec *columns) {
-    Map was = shape_index(out, base), now = shape_index(out, head);
-    ColumnChangeVec changes = {0};
-    for (size_t i = 0; i < head->len; i++) {
-        const SchemaColumn *column = &head->items[i], *twin = map_get(&was, column->key);
-        if (!twin || (twin->type && column->type && !type_same(twin->type, column->type)))
-            vec_push(out, &changes, describe_change(twin, column));
-    }
-    for (size_t i = 0; i < base->len; i++)
-        if (!map_find(&now, base->items[i].key))
-            vec_push(out, &changes, describe_change(&base->items[i], NULL));
-    contrast_add_columns(out, columns, &changes, (Str){0});
-}
-
 /* Under any variant. */
 static bool has_condition(const ConditionVec *conditions, Condition wanted) {
     for (size_t i = 0; i < conditions->len; i++) {
@@ -339,7 +301,7 @@ static void merge_change(Work *work, QueryChange *change, Str variant) {
             schema_find(work->bindings[SIDE_HEAD].schema, column->key))
             column->kind = COLUMN_CHANGED;
     }
-    contrast_add_columns(out, &result->columns, &change->columns, variant);
+    column_diff_add(out, &result->columns, &change->columns, variant);
 }
 
 static void give_up(Work *work, const BoundVariant *base, const BoundVariant *head) {
@@ -349,7 +311,7 @@ static void give_up(Work *work, const BoundVariant *base, const BoundVariant *he
         return;
     *unknown = diag_copy(out, diag_failed(&head->error) ? &head->error : &base->error);
     if (!diag_failed(&head->error))
-        unknown->message = str_concat(out, STR("at the base, "), unknown->message);
+        *unknown = pair_error_at_base(out, *unknown);
 }
 
 static void compare_variants(Work *work, const BoundVariant *base, const BoundVariant *head,
@@ -364,7 +326,10 @@ static void compare_variants(Work *work, const BoundVariant *base, const BoundVa
     if (failed)
         give_up(work, base, head);
     if (base->query && head->query) {
-        QueryChange change = query_compare(work->worker->keep, base->query, head->query);
+        Arena *out = work->worker->keep;
+        QueryChange change = work->through
+                                 ? query_compare_if_same_rows(out, base->query, head->query)
+                                 : query_compare(out, base->query, head->query);
         merge_change(work, &change, label);
     }
 }
@@ -417,13 +382,24 @@ static void compare_alternatives(Work *work, Recheck recheck) {
     }
 }
 
-Contrast contrast_pair(Revisions *revisions, const Pair *pair, Recheck recheck,
-                       const PairVec *through, Worker *worker) {
-    const Project *project = revisions->projects[SIDE_HEAD];
-    Work work = {revisions, pair, through, worker, plan_new(worker->scratch, project->dialect)};
+static Work bind_both(Revisions *revisions, const Pair *pair, const PairVec *through,
+                      Worker *worker) {
+    const Dialect *dialect = revisions->projects[SIDE_HEAD]->dialect;
+    Work work = {revisions, pair, through, worker, plan_new(worker->scratch, dialect)};
     bind_side(&work, SIDE_BASE);
     bind_head(&work);
+    return work;
+}
 
+static void compare_sides(Work *work, Recheck recheck) {
+    if (project_has_statements(work->revisions->projects[SIDE_HEAD], work->pair->sides[SIDE_HEAD]))
+        compare_statements(work, recheck);
+    else
+        compare_alternatives(work, recheck);
+}
+
+Contrast contrast_pair(Revisions *revisions, const Pair *pair, Recheck recheck, Worker *worker) {
+    Work work = bind_both(revisions, pair, NULL, worker);
     Contrast *result = &work.result;
     for (Side side = 0; side < SIDE_COUNT; side++) {
         const Binding *binding = &work.bindings[side];
@@ -433,14 +409,19 @@ Contrast contrast_pair(Revisions *revisions, const Pair *pair, Recheck recheck,
         result->has_query[side] = binding->variants.items[0].query != NULL;
     }
     list_broken(&work);
-    if (!through)
-        check_contract(&work);
-    if (!result->analyses[SIDE_BASE] || !result->analyses[SIDE_HEAD])
-        return *result;
-
-    if (project_has_statements(project, pair->sides[SIDE_HEAD]))
-        compare_statements(&work, recheck);
-    else
-        compare_alternatives(&work, recheck);
+    check_contract(&work);
+    if (result->analyses[SIDE_BASE] && result->analyses[SIDE_HEAD])
+        compare_sides(&work, recheck);
     return *result;
+}
+
+bool contrast_through(Revisions *revisions, const Pair *pair, const PairVec *through,
+                      Worker *worker, Contrast *result) {
+    Work work = bind_both(revisions, pair, through, worker);
+    compare_sides(&work, RECHECK_ALL);
+    if (work.result.rows.semantic != SEMANTIC_EQUIVALENT || diag_failed(&work.result.unknown))
+        return false;
+    *result = work.result;
+    result->analyses[SIDE_HEAD] = binding_analyse(worker->keep, &work.bindings[SIDE_HEAD]);
+    return !result->analyses[SIDE_HEAD]->reads_anything;
 }

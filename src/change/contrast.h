@@ -26,13 +26,10 @@ typedef struct {
     StrVec unpromised, undelivered;
 } Contrast;
 
-/* The relations in `through`, which may be NULL, are replaced by their SQL. The result is in
- * `worker->keep`. */
-Contrast contrast_pair(Revisions *revisions, const Pair *pair, Recheck recheck,
-                       const PairVec *through, Worker *worker);
+/* Results are in `worker->keep`. */
+Contrast contrast_pair(Revisions *revisions, const Pair *pair, Recheck recheck, Worker *worker);
 
-/* Adds the differences between two schemas that `columns` does not have yet. */
-void contrast_schemas(Arena *out, const Schema *base, const Schema *head, ColumnDiffVec *columns);
-/* Adds the changes for whose keys `columns` has none. */
-void contrast_add_columns(Arena *out, ColumnDiffVec *columns, const ColumnChangeVec *changes,
-                          Str variant);
+/* For a pair with SQL on both sides, with the relations in `through` replaced by their SQL. False
+ * unless the rows are then proved the same. Sets only the rows, columns and the head's analysis. */
+bool contrast_through(Revisions *revisions, const Pair *pair, const PairVec *through,
+                      Worker *worker, Contrast *result);

@@ -91,8 +91,7 @@ static void refuse_unread(Comparer *comparer, Side side) {
             (is_in_both && (side == SIDE_BASE || !is_changed(revisions, path))))
             continue;
         if (side == SIDE_BASE)
-            refusal.why.message =
-                str_concat(comparer->arena, STR("at the base, "), refusal.why.message);
+            refusal.why = pair_error_at_base(comparer->arena, refusal.why);
         refusal.why.hint = STR("Its DAGs are not compared.");
         vec_push(comparer->arena, &comparer->diff->refusals, refusal);
     }

@@ -163,8 +163,7 @@ static void gather_unreadable(Gathering *gathering) {
     }
     for (size_t i = 0; i < base->len; i++) {
         Refusal refusal = base->items[i];
-        refusal.why.message =
-            str_concat(revisions->arena, STR("at the base, "), refusal.why.message);
+        refusal.why = pair_error_at_base(revisions->arena, refusal.why);
         if (!lists_file(head, refusal.why.place.path))
             vec_push(revisions->arena, &gathering->diff->refusals, refusal);
     }
@@ -178,11 +177,15 @@ static void note_profile_edits(Arena *arena, Diff *diff) {
                             STR_ARG(edits.items[i].place.path), STR_ARG(edits.items[i].subject)));
 }
 
-static void finish_task(void *context, size_t index, Worker *worker) {
-    (void)index;
+/* Neither step reads what the other writes, so they run side by side. */
+enum { STEP_REACH, STEP_REBUILD, STEP_COUNT };
+
+static void finish_task(void *context, size_t step, Worker *worker) {
     Gathering *gathering = context;
-    gathering->diff->rebuild = rebuild_plan(gathering->revisions, worker);
-    reach_trace(gathering->revisions, worker);
+    if (step == STEP_REACH)
+        reach_trace(gathering->revisions, worker);
+    else
+        gathering->diff->rebuild = rebuild_plan(gathering->revisions, worker);
 }
 
 const Diff *diff_projects(Arena *arena, Pool *pool, const Project *base, const Project *head,
@@ -200,8 +203,7 @@ const Diff *diff_projects(Arena *arena, Pool *pool, const Project *base, const P
     survey_pairs(revisions);
     pool_announce(pool, "Comparing");
     decide_all(revisions);
-    /* One task, for the sake of a worker: these steps may still need an analysis. */
-    pool_for(pool, 1, finish_task, &gathering);
+    pool_for(pool, STEP_COUNT, finish_task, &gathering);
 
     gather_unreadable(&gathering);
     for (size_t i = 0; i < revisions->pairs.len; i++)

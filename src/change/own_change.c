@@ -1,5 +1,6 @@
 #include "change/own_change.h"
 
+#include "change/column_diff.h"
 #include "graph/binding.h"
 #include "graph/shape.h"
 
@@ -30,7 +31,7 @@ static bool compare_cells(Decision *decision) {
                                     .note = STR("its cells differ")});
     }
     if (lines_up)
-        contrast_add_columns(decision->out, &decision->diff.columns, &changes, (Str){0});
+        column_diff_add(decision->out, &decision->diff.columns, &changes, (Str){0});
     return lines_up;
 }
 
@@ -46,7 +47,7 @@ static void compare_seed_types(Decision *decision, const Schema *base, const Sch
         change.now_type = now->type ? now->type->name : (Str){0};
         vec_push(decision->worker->scratch, &changes, change);
     }
-    contrast_add_columns(decision->out, &decision->diff.columns, &changes, (Str){0});
+    column_diff_add(decision->out, &decision->diff.columns, &changes, (Str){0});
 }
 
 static void compare_without_sql(Decision *decision) {
@@ -67,7 +68,7 @@ static void compare_without_sql(Decision *decision) {
 
     set_schemas(decision, base, head);
     if (decision->pair->verdict.shape)
-        contrast_schemas(decision->out, base, head, &diff->columns);
+        column_diff_add_schemas(decision->out, base, head, &diff->columns);
     if (decision->pair->verdict.shape && diff->head->kind == RESOURCE_SEED)
         compare_seed_types(decision, base, head);
     if (differs && !compare_cells(decision)) {
@@ -99,7 +100,7 @@ static void doubt_columns(ColumnDiffVec *columns) {
 static void compare_sql(Decision *decision) {
     Pair *pair = decision->pair;
     Contrast contrast =
-        contrast_pair(decision->revisions, pair, decision->recheck, NULL, decision->worker);
+        contrast_pair(decision->revisions, pair, decision->recheck, decision->worker);
     for (Side side = 0; side < SIDE_COUNT; side++)
         pair->verdict.analyses[side] = contrast.analyses[side];
     decision_take_broken(decision, &contrast);
@@ -121,8 +122,8 @@ static void compare_sql(Decision *decision) {
         diag_failed(&pair->renderings[SIDE_HEAD]->approximate))
         doubt_columns(&decision->diff.columns);
     if (pair->verdict.shape)
-        contrast_schemas(decision->out, decision_schema(decision, SIDE_BASE),
-                         decision_schema(decision, SIDE_HEAD), &decision->diff.columns);
+        column_diff_add_schemas(decision->out, decision_schema(decision, SIDE_BASE),
+                                decision_schema(decision, SIDE_HEAD), &decision->diff.columns);
     const Analysis *analysis = contrast.analyses[SIDE_HEAD];
     /* A later statement may filter by, or copy, what an earlier one wrote. */
     if (project_has_statements(decision->revisions->projects[SIDE_HEAD], decision->diff.head) &&

@@ -92,6 +92,11 @@ Revisions *pair_revisions(Arena *arena, Pool *pool, const Project *base, const P
     return revisions;
 }
 
+Diag pair_error_at_base(Arena *out, Diag why) {
+    why.message = str_concat(out, STR("at the base, "), why.message);
+    return why;
+}
+
 Pair *pair_of(const Revisions *revisions, const Resource *resource) {
     if (!resource)
         return NULL;

@@ -74,6 +74,9 @@ typedef struct Revisions {
     const Pair *setup; /* a changed script that runs before every model, if there is one */
 } Revisions;
 
+/* The same error, said of the base. */
+Diag pair_error_at_base(Arena *out, Diag why);
+
 /* Pairs the resources by id, and then by renamed files. */
 Revisions *pair_revisions(Arena *arena, Pool *pool, const Project *base, const Project *head,
                           const DiffOptions *options);

@@ -184,7 +184,7 @@ static void report_columns(const Tracer *tracer, const Pair *pair) {
         for (const Change *change;
              (change = take_change(tracer, bits, tracer->column_changes, &next));)
             if (change->origin != pair)
-                vec_push(tracer->revisions->arena, &change->reach->columns,
+                vec_push(tracer->worker->keep, &change->reach->columns,
                          (ReachedColumn){pair->sides[SIDE_HEAD], column->name});
     }
 }
@@ -215,7 +215,7 @@ static void report_resource(const Tracer *tracer, const Pair *pair, Bits bits) {
                             : pair_is_test(pair)   ? &reach->tests
                                                    : &reach->exposures;
         if (change->origin != pair)
-            vec_push(tracer->revisions->arena, list, resource);
+            vec_push(tracer->worker->keep, list, resource);
     }
 }
 
@@ -227,7 +227,7 @@ static void report_broken(const Tracer *tracer, const Broken *broken) {
         ResourceVec *breaks = &change->column->breaks;
         if (change->column->change.kind == COLUMN_REMOVED &&
             (breaks->len == 0 || vec_last(breaks) != broken->reader))
-            vec_push(tracer->revisions->arena, breaks, broken->reader);
+            vec_push(tracer->worker->keep, breaks, broken->reader);
     }
 }
 

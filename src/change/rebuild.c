@@ -5,6 +5,7 @@
 #include "base/data.h"
 #include "change/delta.h"
 #include "change/settings.h"
+#include "change/state_modified.h"
 #include "graph/shape.h"
 
 /* Building a relation there drops every view that depends on it. */
@@ -46,7 +47,7 @@ static void run_with(Planner *planner, Pair *pair, const char *before, const Pai
         return;
     Str name = pair_resource(other)->name;
     pair_run(pair, REBUILD_WITH_PARENT,
-             str_format(planner->revisions->arena, "%s %.*s%s", before, STR_ARG(name), after));
+             str_format(planner->worker->keep, "%s %.*s%s", before, STR_ARG(name), after));
     planner->grew = true;
 }
 
@@ -184,47 +185,13 @@ static void add_test(Planner *planner, Rebuild *rebuild, const Pair *pair) {
     }
     if (!runs)
         return;
-    vec_push(revisions->arena, &rebuild->tests, test);
+    vec_push(planner->worker->keep, &rebuild->tests, test);
     /* dbt adds a data test when any of its parents is selected, and a unit test with its model. */
     bool is_implied = test->kind == RESOURCE_DATA_TEST
                           ? selected > 0
                           : selected > 0 && selected == test->parents.len;
     if (!is_implied && test->selector.len > 0)
-        vec_push(revisions->arena, &rebuild->selectors, test->selector);
-}
-
-static bool same_fqn(const Resource *base, const Resource *head) {
-    bool same = base->fqn.len == head->fqn.len;
-    for (size_t i = 0; same && i < head->fqn.len; i++)
-        same = str_eq(base->fqn.items[i], head->fqn.items[i]);
-    return same;
-}
-
-static bool is_modified_for_dbt(Planner *planner, const Pair *pair) {
-    const Resource *base = pair->sides[SIDE_BASE], *head = pair->sides[SIDE_HEAD];
-    return pair_is_edited(pair) || pair_is_relocated(pair) || !same_fqn(base, head) ||
-           !hash_eq(base->source, head->source) || base->is_dormant != head->is_dormant ||
-           settings_differ_for_dbt(planner->worker->scratch, pair);
-}
-
-static ResourceVec emulate_state_modified(Planner *planner) {
-    Revisions *revisions = planner->revisions;
-    const ResourceVec *all = &revisions->projects[SIDE_HEAD]->resources;
-    bool *modified = NEW_ARRAY(planner->worker->scratch, bool, all->len);
-    ResourceVec built = {0};
-    for (size_t i = 0; i < all->len; i++) {
-        const Resource *head = all->items[i];
-        const Pair *pair = pair_of(revisions, head);
-        if (!pair_is_relation(pair))
-            continue;
-        for (size_t j = 0; j < head->parents.len; j++)
-            modified[i] |= modified[head->parents.items[j]->index];
-        modified[i] = modified[i] || is_modified_for_dbt(planner, pair);
-        if (modified[i] && head->kind != RESOURCE_SOURCE && head->kind != RESOURCE_TABLE &&
-            !is_ephemeral(pair, SIDE_HEAD))
-            vec_push(revisions->arena, &built, head);
-    }
-    return built;
+        vec_push(planner->worker->keep, &rebuild->selectors, test->selector);
 }
 
 Rebuild rebuild_plan(Revisions *revisions, Worker *worker) {
@@ -245,15 +212,15 @@ Rebuild rebuild_plan(Revisions *revisions, Worker *worker) {
         if (!is_entry(pair))
             continue;
         const Resource *head = pair->sides[SIDE_HEAD];
-        vec_push(revisions->arena, &rebuild.entries,
+        vec_push(worker->keep, &rebuild.entries,
                  (RebuildEntry){head, pair->verdict.cause, pair->verdict.reason,
                                 needs_full_refresh(revisions, pair), pair->verdict.shape != 0,
                                 pair->verdict.assumes_names, pair->verdict.routine});
-        vec_push(revisions->arena, &rebuild.selectors, resource_selector(head));
+        vec_push(worker->keep, &rebuild.selectors, resource_selector(head));
     }
     for (size_t i = 0; i < pairs->len; i++)
         if (pairs->items[i]->sides[SIDE_HEAD] && pair_is_test(pairs->items[i]))
             add_test(&planner, &rebuild, pairs->items[i]);
-    rebuild.state_modified = emulate_state_modified(&planner);
+    rebuild.state_modified = state_modified_find(revisions, worker);
     return rebuild;
 }

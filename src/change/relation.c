@@ -2,6 +2,7 @@
  * what the diff lists. What *reaches* it is what differs in those inputs. Its delta is both. */
 #include "change/relation.h"
 
+#include "change/column_diff.h"
 #include "change/own_change.h"
 #include "change/reason.h"
 #include "change/through.h"
@@ -16,7 +17,7 @@ static void list_all_as_unknown(Decision *decision) {
                                COLUMN_CHANGED, .unresolved = true};
         vec_push(decision->worker->scratch, &changes, change);
     }
-    contrast_add_columns(decision->out, &decision->diff.columns, &changes, (Str){0});
+    column_diff_add(decision->out, &decision->diff.columns, &changes, (Str){0});
 }
 
 static Delta own_delta(Arena *out, const RowsDiff *rows, const ColumnDiffVec *columns) {
@@ -44,8 +45,7 @@ static void decide_one_sided(Decision *decision) {
     const Resource *head = pair->sides[SIDE_HEAD];
     Verdict *verdict = &pair->verdict;
     if (head && head->has_sql) {
-        Contrast contrast =
-            contrast_pair(decision->revisions, pair, RECHECK_ALL, NULL, decision->worker);
+        Contrast contrast = contrast_pair(decision->revisions, pair, RECHECK_ALL, decision->worker);
         verdict->analyses[SIDE_HEAD] = contrast.analyses[SIDE_HEAD];
         verdict->schemas[SIDE_HEAD] = contrast.analyses[SIDE_HEAD]->schema;
         decision_take_broken(decision, &contrast);
@@ -66,8 +66,8 @@ static void decide_one_sided(Decision *decision) {
         pair_run(pair, REBUILD_CHANGED, STR("it is new"));
 
     const Schema none = {0}, *schema = decision_schema(decision, head ? SIDE_HEAD : SIDE_BASE);
-    contrast_schemas(decision->out, head ? &none : schema, head ? schema : &none,
-                     &decision->diff.columns);
+    column_diff_add_schemas(decision->out, head ? &none : schema, head ? schema : &none,
+                            &decision->diff.columns);
     decision->diff.status = head ? STATUS_ADDED : STATUS_REMOVED;
     decision->diff.rows.semantic = SEMANTIC_MEANING_CHANGED;
     if (resource->kind != RESOURCE_SOURCE)
@@ -125,17 +125,14 @@ static void look_through_ancestors(Decision *decision) {
     Pair *pair = decision->pair;
     Verdict *verdict = &pair->verdict;
     RelationDiff *diff = &decision->diff;
-    PairVec through = through_choose(decision->revisions, pair, decision->worker);
-    if (through.len == 0)
-        return;
-    Contrast whole =
-        contrast_pair(decision->revisions, pair, RECHECK_ALL, &through, decision->worker);
-    if (whole.rows.semantic != SEMANTIC_EQUIVALENT || diag_failed(&whole.unknown) ||
-        whole.analyses[SIDE_HEAD]->reads_anything)
+    PairVec through = through_choose(decision);
+    Contrast whole;
+    if (through.len == 0 ||
+        !contrast_through(decision->revisions, pair, &through, decision->worker, &whole))
         return;
     if (verdict->shape)
-        contrast_schemas(decision->out, decision_schema(decision, SIDE_BASE),
-                         decision_schema(decision, SIDE_HEAD), &whole.columns);
+        column_diff_add_schemas(decision->out, decision_schema(decision, SIDE_BASE),
+                                decision_schema(decision, SIDE_HEAD), &whole.columns);
 
     const Analysis *analysis = whole.analyses[SIDE_HEAD];
     Delta own = own_delta(decision->out, &diff->rows, &diff->columns);
@@ -230,7 +227,7 @@ void relation_check_test(Revisions *revisions, Pair *pair, Worker *worker) {
     Decision decision = decision_begin(revisions, pair, worker);
     if (decision.recheck != RECHECK_ALL || decision_is_orphaned(&decision))
         return;
-    Contrast contrast = contrast_pair(revisions, pair, RECHECK_NOTHING, NULL, worker);
+    Contrast contrast = contrast_pair(revisions, pair, RECHECK_NOTHING, worker);
     decision_take_broken(&decision, &contrast);
     if (diag_failed(&contrast.analyses[SIDE_HEAD]->flaw))
         decision_add_refusal(&decision, contrast.analyses[SIDE_HEAD]->flaw);

@@ -104,13 +104,9 @@ static Str doubt_only_in(const Rendering *rendering, const Rendering *other) {
 static Diag find_doubt(Arena *out, const Pair *pair) {
     const Rendering *base = pair->renderings[SIDE_BASE], *head = pair->renderings[SIDE_HEAD];
     const Diag *was = find_gap(base), *now = find_gap(head);
+    if ((was || now) && !(was && now && hash_eq(base->recipe, head->recipe)))
+        return now ? *now : pair_error_at_base(out, *was);
     Diag doubt = {0};
-    if ((was || now) && !(was && now && hash_eq(base->recipe, head->recipe))) {
-        doubt = now ? *now : *was;
-        if (!now)
-            doubt.message = str_concat(out, STR("at the base, "), doubt.message);
-        return doubt;
-    }
     /* A masked guess differs from all else in the comparison itself. */
     if (!base->shows_guess && !head->shows_guess)
         return doubt;

@@ -204,9 +204,7 @@ static bool may_repeat_filter(const Search *search, const Pair *parent) {
 
 /* Only a second edit undoes an edit, unless a parent gains a filter that its reader already has.
  * Edits further up that undo each other are proved where they meet. */
-static bool is_worth_trying(const Search *search) {
-    if (!search->reader->same_text)
-        return true;
+static bool parents_may_cancel(const Search *search) {
     size_t edits = 0;
     for (size_t i = 0; i < search->candidates.len; i++) {
         const Pair *parent = search->candidates.items[i].pair;
@@ -217,12 +215,21 @@ static bool is_worth_trying(const Search *search) {
     return false;
 }
 
-PairVec through_choose(Revisions *revisions, const Pair *pair, Worker *worker) {
+/* An edit that is proved harmless by itself undoes nothing, unless it follows a parent's. */
+static bool may_undo_edits(const Decision *decision) {
+    return !decision->pair->same_text &&
+           (decision_has_own_change(decision) || decision->recheck != RECHECK_NOTHING);
+}
+
+PairVec through_choose(const Decision *decision) {
+    Revisions *revisions = decision->revisions;
+    const Pair *pair = decision->pair;
+    Worker *worker = decision->worker;
     Search search = {revisions, pair, worker};
     PairVec chosen = {0};
     for (Side side = 0; side < SIDE_COUNT; side++)
         add_tables(&search, pair, side);
-    if (!is_worth_trying(&search))
+    if (!may_undo_edits(decision) && !parents_may_cancel(&search))
         return chosen;
     widen_search(&search);
 

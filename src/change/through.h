@@ -4,7 +4,7 @@
  * shows once the SQL of those models stands in place of their names. */
 #pragma once
 
-#include "change/pair.h"
+#include "change/decision.h"
 
 /* The nearest such models, parents first. Empty if looking through them cannot help. */
-PairVec through_choose(Revisions *revisions, const Pair *pair, Worker *worker);
+PairVec through_choose(const Decision *decision);

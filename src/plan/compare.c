@@ -252,13 +252,17 @@ static bool classify(Comparer *c, Explanation *x, const Proof *proof, size_t ind
     return !same || *kind == COLUMN_RETYPED;
 }
 
-QueryChange query_compare(Arena *out, const Query *base, const Query *head) {
+typedef enum { EXPLAIN_ALWAYS, EXPLAIN_IF_SAME_ROWS } Explaining;
+
+static QueryChange compare(Arena *out, const Query *base, const Query *head, Explaining when) {
     assert(base->plan == head->plan);
     Comparer c = {base->plan, plan_arena(base->plan), {base, head}, pair_columns(base, head)};
     c.norm = norm_new(c.plan);
     QueryChange change = {.reordered = c.pairing.reordered, .assumes_names = expand_both(&c)};
     Proof proof = find_proof(&c);
     change.same_rows = proof.same_rows;
+    if (!proof.same_rows && when == EXPLAIN_IF_SAME_ROWS)
+        return change;
 
     Explanation x = {0};
     bool needs_conditions = !proof.same_rows;
@@ -280,4 +284,12 @@ QueryChange query_compare(Arena *out, const Query *base, const Query *head) {
                            &change.added);
     }
     return change;
+}
+
+QueryChange query_compare(Arena *out, const Query *base, const Query *head) {
+    return compare(out, base, head, EXPLAIN_ALWAYS);
+}
+
+QueryChange query_compare_if_same_rows(Arena *out, const Query *base, const Query *head) {
+    return compare(out, base, head, EXPLAIN_IF_SAME_ROWS);
 }

@@ -43,3 +43,5 @@ typedef struct {
 
 /* Both queries must be bound in one Plan. The result is in `out` and does not refer to it. */
 QueryChange query_compare(Arena *out, const Query *base, const Query *head);
+/* The same, but where the rows differ it says no more than that, and the contract does not hold. */
+QueryChange query_compare_if_same_rows(Arena *out, const Query *base, const Query *head);

@@ -2,7 +2,7 @@
 #include "base/path.h"
 #include "project/artifacts/entry.h"
 #include "project/artifacts/table_summary.h"
-#include "project/dbt/python.h"
+#include "project/dbt/python_model.h"
 
 static Hash hash_members(const Data *node, const char *keys) {
     Hash hash = {0};

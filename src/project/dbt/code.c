@@ -1,7 +1,7 @@
 /* code.c - the nodes that have a file of their own: models, seeds, snapshots, tests, functions. */
 #include "base/path.h"
 #include "project/dbt/loader.h"
-#include "project/dbt/python.h"
+#include "project/dbt/python_model.h"
 
 static void apply_patch(DbtReading *reading, DbtNode *node, const DbtPatch *patch) {
     Resource *resource = &node->resource;

@@ -4,7 +4,7 @@
  * recipe of its macro. Only one whose macro calls ref(), source() or config() has a first render.
  */
 #include "project/dbt/loader.h"
-#include "project/dbt/python.h"
+#include "project/dbt/python_repr.h"
 #include "project/dbt/test_names.h"
 
 /* These read no column but those that their arguments name. */

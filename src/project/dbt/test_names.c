@@ -2,7 +2,7 @@
 
 #include <md5.h>
 
-#include "project/dbt/python.h"
+#include "project/dbt/python_repr.h"
 
 enum { DIGEST_LENGTH = 10 };
 

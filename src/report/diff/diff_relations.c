@@ -49,11 +49,10 @@ static void gather(Arena *arena, Map *set, const ResourceVec *resources) {
 }
 
 static void gather_reach(Arena *arena, Downstream *downstream, const Reach *reach) {
-    for (size_t i = 0; i < reach->columns.len; i++) {
-        const ReachedColumn *column = &reach->columns.items[i];
-        Hash hash = hash_mix_str(hash_str(column->relation->id), column->name);
-        map_add(arena, &downstream->columns, hash_as_key(arena, hash));
-    }
+    /* They are only counted, and one column is always given by the same bytes. */
+    for (size_t i = 0; i < reach->columns.len; i++)
+        map_add(arena, &downstream->columns,
+                (Str){(const char *)&reach->columns.items[i], sizeof(ReachedColumn)});
     gather(arena, &downstream->relations, &reach->relations);
     gather(arena, &downstream->tests, &reach->tests);
     gather(arena, &downstream->exposures, &reach->exposures);

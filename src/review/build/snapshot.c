@@ -1,7 +1,7 @@
 /* snapshot.c - one more run of a snapshot: close the versions that ended, and open the new ones.
  *
  * In the SQL, `fresh` is what the query gives now and `live` is the versions that are open. */
-#include "project/dbt/python.h"
+#include "project/dbt/python_repr.h"
 #include "review/build/task.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 /* unit_test.c - run a model on its test's fixtures, each of which becomes a small table. */
 #include "project/dbt/csv.h"
-#include "project/dbt/python.h"
+#include "project/dbt/python_repr.h"
 #include "review/build/task.h"
 
 enum { ROWS_SHOWN = 3 };
