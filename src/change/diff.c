@@ -6,6 +6,7 @@
 #include "change/reach.h"
 #include "change/rebuild.h"
 #include "change/survey.h"
+#include "graph/select.h"
 #include "project/dbt/dbt.h"
 
 typedef struct {

@@ -6,6 +6,7 @@
 #include "cli/arguments.h"
 #include "cli/config.h"
 #include "cli/locate.h"
+#include "graph/select.h"
 #include "project/workflows/workflows.h"
 
 /* ---- Opening ---- */

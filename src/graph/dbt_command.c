@@ -1,6 +1,7 @@
 #include "graph/dbt_command.h"
 
 #include "base/data.h"
+#include "graph/select.h"
 
 enum { SELECTOR_DEPTH_LIMIT = 30, SELECTOR_PART_LIMIT = 2000 };
 

@@ -54,10 +54,4 @@ void graph_watch(Graph *graph, GraphWatcher *watcher, void *context);
 /* NULL if it has not been analysed. */
 const Analysis *graph_analysis(const Graph *graph, const Resource *resource);
 
-/* Whether one term of a selector, such as "state:modified+", has a method that we can answer. */
-bool graph_knows_method(Str term);
 const ResourceVec *graph_children(const Graph *graph, const Resource *resource);
-/* The resources that selectors in dbt's syntax pick, parents first. A term that matches nothing
- * is an error, with the nearest names. */
-bool graph_select(Arena *out, const Graph *graph, const StrVec *selectors, ResourceVec *selected,
-                  Diag *error);

@@ -1,12 +1,7 @@
-/* select.c - dbt's node selection syntax.
- *
- *     selector := intersection {" " intersection}
- *     intersection := term {"," term}
- *     term := ["@" | [number] "+"] [method ":"] value ["+" [number]] */
+#include "graph/select.h"
 #include "base/data.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "graph/graph.h"
 
 #define ANY_DEPTH SIZE_MAX
 
@@ -232,27 +227,26 @@ static void report_no_match(Arena *out, const Project *project, Str text, const 
                   "path:models/staging or source:raw.orders.");
 }
 
-static Method *find_method(Arena *out, Str name, Diag *error) {
-    StrVec known = {0};
-    for (size_t i = 0; i < COUNTOF(methods); i++) {
+static Method *find_method(Str name) {
+    for (size_t i = 0; i < COUNTOF(methods); i++)
         if (str_is(name, methods[i].name))
             return methods[i].method;
+    return NULL;
+}
+
+static void report_no_method(Arena *out, Str name, Diag *error) {
+    StrVec known = {0};
+    for (size_t i = 0; i < COUNTOF(methods); i++)
         vec_push(out, &known, str_from(methods[i].name));
-    }
     Str listed = strvec_join(out, &known, STR(", "));
     diag_set(out, error, (Place){0}, "'%.*s:' is not a selector method that downwind has",
              STR_ARG(name));
     diag_hint(out, error, "The methods are %.*s.", STR_ARG(listed));
-    return NULL;
 }
 
 bool graph_knows_method(Str term) {
     Str method = read_term(term).method;
-    Str name = str_take_until(&method, '.');
-    for (size_t i = 0; i < COUNTOF(methods); i++)
-        if (str_is(name, methods[i].name))
-            return true;
-    return false;
+    return find_method(str_take_until(&method, '.')) != NULL;
 }
 
 /* One flag for each resource, or NULL on an error. */
@@ -266,9 +260,12 @@ static bool *select_term(Arena *out, const Graph *graph, Str text, Diag *error) 
                            term.value,
                            path_join(out, project->directory, term.value),
                            is_pattern(term.value)};
-    Method *method = find_method(out, str_take_until(&criterion.argument, '.'), error);
-    if (!method)
+    Str name = str_take_until(&criterion.argument, '.');
+    Method *method = find_method(name);
+    if (!method) {
+        report_no_method(out, name, error);
         return NULL;
+    }
 
     bool *picked = NEW_ARRAY(out, bool, count);
     bool any = false;

@@ -34,7 +34,7 @@ Str checkout_make(Arena *owner, Str root, Str commit, Diag *error) {
     const char *temporary = getenv("TMPDIR");
     Str pattern = path_join(owner, str_from(temporary && *temporary ? temporary : "/tmp"),
                             STR("downwind-XXXXXX"));
-    char *made = mkdtemp((char *)str_to_c(owner, str_copy(owner, pattern)));
+    char *made = mkdtemp((char *)str_to_c(owner, pattern));
     if (!made) {
         diag_set(owner, error, (Place){path_dirname(pattern)}, "cannot make a temporary folder: %s",
                  strerror(errno));

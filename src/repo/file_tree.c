@@ -200,7 +200,7 @@ bool file_tree_same(FileTree *base, FileTree *head, Str path) {
         return was == now;
     if (was->blob == now->blob)
         return true;
-    const FileContent *old = store_load(base->store, was->blob);
-    const FileContent *new = store_load(head->store, now->blob);
-    return old && new &&hash_eq(old->hash, new->hash);
+    const FileContent *before = store_load(base->store, was->blob);
+    const FileContent *after = store_load(head->store, now->blob);
+    return before && after && hash_eq(before->hash, after->hash);
 }

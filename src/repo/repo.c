@@ -1,10 +1,10 @@
 #include "repo/repo.h"
 
 #include <inttypes.h>
-#include <time.h>
 
 #include "base/path.h"
 #include "base/text.h"
+#include "repo/date.h"
 #include "repo/git.h"
 #include "repo/git_tree.h"
 
@@ -94,47 +94,11 @@ static bool find_ref(Repo *repo, Str name, Named *found) {
     return exists && !str_starts_with(commit, STR("^"));
 }
 
-/* Whether `text` is a day, with or without a time. Each 0 in the shape is a digit. */
-static bool looks_like_date(Str text) {
-    Str shape = STR("0000-00-00 00:00:00");
-    if (text.len != strlen("0000-00-00") && text.len != strlen("0000-00-00 00:00") &&
-        text.len != shape.len)
-        return false;
-    for (size_t i = 0; i < text.len; i++) {
-        char c = text.ptr[i];
-        if (shape.ptr[i] != (ascii_is_digit(c) ? '0' : c == 'T' ? ' ' : c))
-            return false;
-    }
-    return true;
-}
-
-static int number_at(Str text, size_t start, size_t length) {
-    int64_t number;
-    return str_to_int(str_slice(text, start, start + length), &number) ? (int)number : 0;
-}
-
-/* False for a day or an hour that the calendar does not have. */
-static bool local_time(Str date, time_t *seconds) {
-    const struct tm written = {
-        .tm_year = number_at(date, 0, 4) - 1900,
-        .tm_mon = number_at(date, 5, 2) - 1,
-        .tm_mday = number_at(date, 8, 2),
-        .tm_hour = number_at(date, 11, 2),
-        .tm_min = number_at(date, 14, 2),
-        .tm_sec = number_at(date, 17, 2),
-        .tm_isdst = -1,
-    };
-    struct tm normal = written;
-    *seconds = mktime(&normal);
-    return normal.tm_mon == written.tm_mon && normal.tm_mday == written.tm_mday &&
-           written.tm_min < 60 && written.tm_sec < 60;
-}
-
 /* Only first parents count: a commit on a side branch was not part of this one until merged. */
 static bool find_date(Repo *repo, Str date, Str tip, Named *found, Diag *error) {
     Arena *arena = repo->arena;
     time_t seconds;
-    if (!local_time(date, &seconds)) {
+    if (!date_read(date, &seconds)) {
         diag_set(arena, error, (Place){0}, "'%.*s' is not a valid date", STR_ARG(date));
         return diag_hint(arena, error, "Write it as 2026-10-01 or '2026-10-01 14:30'.");
     }
@@ -179,7 +143,7 @@ static bool find_named(Repo *repo, Str name, Str tip, Named *found, Diag *error)
     }
     if (find_ref(repo, name, found))
         return true;
-    if (looks_like_date(name))
+    if (date_is_written(name))
         return find_date(repo, name, tip, found, error);
     /* A checkout in CI has the remote's branches and no local ones. */
     return find_ref(repo, str_concat(repo->arena, STR("origin/"), name), found) ||

@@ -1,5 +1,6 @@
 #include "review/plan.h"
 
+#include "graph/select.h"
 #include "review/impact.h"
 
 /* What a reader of some node would find. */

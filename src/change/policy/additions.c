@@ -1,4 +1,5 @@
 #include "change/policy/additions.h"
+#include "graph/select.h"
 
 Additions additions_begin(Arena *out, const Diff *diff) {
     size_t count = diff->head->resources.len;

@@ -256,6 +256,7 @@ static void finish_node(DbtReading *reading, DbtNode *node, const DbtPatch *patc
             read_contract(reading, node, patch, &config);
         resource->config = config_finish(reading->out, config);
         dbt_hooks_read(reading, node);
+        dbt_builders_read(reading, resource);
     }
     dbt_node_add(reading, node);
 }

@@ -54,7 +54,7 @@ const Resource *dbt_live_resolve(const Project *project, const Resource *resourc
 }
 
 Str dbt_live_customisation(const Project *project, const Resource *resource, Worker *worker) {
-    return dbt_hooks_replaced_step(project->reader, resource, worker);
+    return dbt_builders_replaced_step(project->reader, resource, worker);
 }
 
 bool dbt_live_flag(const Project *project, const char *name) {

@@ -246,6 +246,8 @@ static void read_top_files(Loader *loader, DbtNodeVec *nodes) {
     for (size_t i = 0; i < loader->packages.len; i++) {
         DbtFile file = top_file(loader, loader->packages.items[i], STR(DBT_PROJECT_FILE));
         DbtReading reading = dbt_reading(loader, &file, loader->worker);
+        if (file.package->is_root)
+            loader->project->builder = dbt_builders_hash_usual(&reading);
         dbt_hooks_read_project(&reading);
         collect(loader, &file, nodes);
     }
@@ -266,7 +268,7 @@ static DbtNodeVec read_nodes(Loader *loader) {
         loader->active_tests = loader->similar->active_tests;
         loader->standard_tests = loader->similar->standard_tests;
     } else {
-        dbt_hooks_survey(loader);
+        dbt_builders_survey(loader);
         dbt_generic_tests_survey(loader);
     }
     pool_for(pool, loader->files.len, read_properties, loader);

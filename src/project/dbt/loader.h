@@ -274,14 +274,21 @@ void dbt_code_read_snapshot(DbtReading *reading, const DbtPatch *patch);
 
 /* Sets `has_hooks` and `hooks` from the node's config, and adds the refs of its hooks. */
 void dbt_hooks_read(DbtReading *reading, DbtNode *node);
-/* The recipe of a macro, and of those that it may dispatch to for this adapter. */
-Hash dbt_dispatched_recipe(const Loader *loader, Str package, Str macro, Worker *worker);
-/* A macro with which the project changes how dbt builds the resource, or the empty string. */
-Str dbt_hooks_replaced_step(const Loader *loader, const Resource *resource, Worker *worker);
-/* Fills in `builders`. */
-void dbt_hooks_survey(Loader *loader);
 /* Makes the nodes of the package's on-run-start and on-run-end. */
 void dbt_hooks_read_project(DbtReading *reading);
+
+/* ---- builders.c ---- */
+
+/* The recipe of a macro, and of those that it may dispatch to for this adapter. */
+Hash dbt_dispatched_recipe(const Loader *loader, Str package, Str macro, Worker *worker);
+/* Fills in `builders`. */
+void dbt_builders_survey(Loader *loader);
+/* Sets `builder` from the resource's config. */
+void dbt_builders_read(DbtReading *reading, Resource *resource);
+/* For Project.builder. */
+Hash dbt_builders_hash_usual(DbtReading *reading);
+/* A macro with which the project changes how dbt builds the resource, or the empty string. */
+Str dbt_builders_replaced_step(const Loader *loader, const Resource *resource, Worker *worker);
 
 /* ---- properties.c, patches.c ---- */
 
