@@ -51,7 +51,8 @@ def describe_machine(binary: Path) -> str:
     return (
         f"{version} on {platform.system()} {platform.machine()}, {os.cpu_count()} processors,"
         f" load {os.getloadavg()[0]:.1f} at the start. Wall time is the median of the runs and CPU"
-        " time their mean, each run in a fresh process with no cache of its own on disk.\n"
+        " time their mean, each run in a fresh process with no cache of its own on disk. The jobs"
+        " of a table take turns, in several rounds.\n"
     )
 
 
@@ -68,21 +69,22 @@ def main() -> int:
     )
     if not bench.prepares_only:
         print(describe_machine(bench.binary), flush=True)
-    failed = False
+    failed, verdicts = False, []
     for name in arguments.only:
-        bench.results = []
         try:
             known[name].run(bench)
         except UnavailableError as error:
             bench.not_run(name, "the rest of this section", str(error))
             print(f"{name}: {error}", file=sys.stderr)
             failed = True
-        failed |= any(row.failure and row.job.tool == "downwind" for row in bench.results)
+        results, judged = bench.finish_section()
+        verdicts += judged
+        failed |= any(row.failure and row.job.tool == "downwind" for row in results)
         if not bench.prepares_only:
             title = (known[name].__doc__ or name).splitlines()[0].rstrip(".")
-            print(f"### {title}\n\n{results_table(bench.results)}", flush=True)
+            print(f"### {title}\n\n{results_table(results)}", flush=True)
     if not bench.prepares_only:
-        print(f"### Targets\n\n{verdicts_table(bench.verdicts)}", end="")
+        print(f"### Targets\n\n{verdicts_table(verdicts)}", end="")
     return 1 if failed else 0
 
 

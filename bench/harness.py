@@ -1,4 +1,7 @@
-"""What a section works with: folders that are kept between runs, timings and targets."""
+"""What a section works with: folders that are kept between runs, timings and targets.
+
+A section only names its jobs and targets. `finish_section` times the jobs together, and judges.
+"""
 
 import shutil
 import sys
@@ -8,11 +11,13 @@ from pathlib import Path
 from typing import Literal
 
 from bench.generate import Shape, generate
-from bench.measure import Job, Result, measure, settle, words
+from bench.measure import Job, Result, first_run, settle, take_turns, words
 from bench.tables import Verdict
 
-Quantity = Literal["wall", "cpu", "megabytes"]
-UNITS = {"wall": "s", "cpu": "s of CPU", "megabytes": "MB"}
+Quantity = Literal["wall", "megabytes"]
+UNITS = {"wall": "s", "megabytes": "MB"}
+# The figure in words and whether it meets the target, or None if there is no figure.
+Outcome = tuple[str, bool] | None
 SOME_FILE_IS_MISSING = 123  # from xargs, in a partial clone
 
 
@@ -25,8 +30,7 @@ class Bench:
     requirements: dict[str, str]  # by peer, in place of the pinned ones
     prepares_only: bool
     results: list[Result] = field(default_factory=list)  # of the current section
-    verdicts: list[Verdict] = field(default_factory=list)
-    known: dict[tuple[str, Path], Result] = field(default_factory=dict)
+    targets: list[tuple[str, str, Callable[[], Outcome]]] = field(default_factory=list)
 
     def kept(self, name: str, make: Callable[[Path], object]) -> Path:
         """A folder that `make` creates once. Later runs find it in the work folder."""
@@ -52,14 +56,11 @@ class Bench:
         return self.kept(f"projects/{shape.name}", make)
 
     def measure(self, job: Job) -> Result:
-        """Adds a row to the section's table. A command is timed once in a run."""
-        key = (job.command, job.folder)
+        """Runs the job once, and adds a row to the section's table."""
         if self.prepares_only:
             return Result(job, failure="only prepared")
-        if key not in self.known:
-            print(f"timing {job.tool}: {job.task}", file=sys.stderr)
-            self.known[key] = measure(job)
-        self.results.append(replace(self.known[key], job=job))
+        print(f"trying {job.tool}: {job.task}", file=sys.stderr)
+        self.results.append(first_run(job))
         return self.results[-1]
 
     def not_run(self, tool: str, task: str, reason: str) -> Result:
@@ -80,31 +81,55 @@ class Bench:
         self, work: str, own: Result, times: float, other: Result, of: str, by: Quantity = "wall"
     ) -> None:
         """A target: `own` takes at most so many times what `other`, described as `of`, takes."""
-        target = f"at most {times:g} times {of}"
-        if own.failure or other.failure or other.timed_out or (own.timed_out and by != "wall"):
-            self.verdicts.append(Verdict(work, target, "", "not measured"))
-            return
-        ratio = getattr(own, by) / getattr(other, by)
-        self.judge(work, target, f"{ratio:.2f} times", ratio <= times and not own.timed_out)
+
+        def outcome() -> Outcome:
+            if own.failure or other.failure or other.timed_out or (own.timed_out and by != "wall"):
+                return None
+            ratio = getattr(own, by) / getattr(other, by)
+            return f"{ratio:.2f} times", ratio <= times and not own.timed_out
+
+        own.is_in_a_ratio = other.is_in_a_ratio = True
+        self.target(work, f"at most {times:g} times {of}", outcome)
 
     def faster(self, work: str, own: Result, times: float, other: Result, than: str) -> None:
         """A target: `own` is at least so many times faster than `other`."""
-        target = f"faster than {than}" if times == 1 else f"{times:g} times faster than {than}"
-        if own.failure or other.failure or own.timed_out:
-            self.verdicts.append(Verdict(work, target, "", "not measured"))
-            return
-        ratio = other.wall / own.wall
-        bound = "over " if other.timed_out else ""
-        self.judge(work, target, f"{bound}{ratio:.2f} times", ratio >= times)
 
-    def under(self, work: str, own: Result, limit: float, by: Quantity = "wall") -> None:
-        """A target in seconds or megabytes."""
-        target = f"under {limit:g} {UNITS[by]}"
-        if own.failure or own.timed_out:
-            self.verdicts.append(Verdict(work, target, "", "not measured"))
-            return
-        value = getattr(own, by)
-        self.judge(work, target, f"{value:.3g} {UNITS[by]}", value < limit)
+        def outcome() -> Outcome:
+            if own.failure or other.failure or own.timed_out:
+                return None
+            ratio = other.wall / own.wall
+            return f"{'over ' if other.timed_out else ''}{ratio:.2f} times", ratio >= times
 
-    def judge(self, work: str, target: str, measured: str, is_met: bool) -> None:
-        self.verdicts.append(Verdict(work, target, measured, "met" if is_met else "missed"))
+        own.is_in_a_ratio = other.is_in_a_ratio = True
+        how_much = "" if times == 1 else f"{times:g} times "
+        self.target(work, f"{how_much}faster than {than}", outcome)
+
+    def under(
+        self, work: str, own: Result, limit: float, by: Quantity = "wall", scale: float = 1
+    ) -> None:
+        """A target in seconds or megabytes, for the figure times `scale`."""
+
+        def outcome() -> Outcome:
+            if own.failure or own.timed_out:
+                return None
+            value = getattr(own, by) * scale
+            return f"{value:.3g} {UNITS[by]}", value < limit
+
+        self.target(work, f"under {limit:g} {UNITS[by]}", outcome)
+
+    def target(self, work: str, target: str, outcome: Callable[[], Outcome]) -> None:
+        """A target of any kind. `outcome` is called once the section's jobs are timed."""
+        self.targets.append((work, target, outcome))
+
+    def finish_section(self) -> tuple[list[Result], list[Verdict]]:
+        results, targets = self.results, self.targets
+        self.results, self.targets = [], []
+        take_turns(results)
+        verdicts = []
+        for work, target, outcome in targets:
+            if figure := outcome():
+                measured, is_met = figure
+                verdicts.append(Verdict(work, target, measured, "met" if is_met else "missed"))
+            else:
+                verdicts.append(Verdict(work, target, "", "not measured"))
+        return results, verdicts

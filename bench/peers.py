@@ -69,7 +69,7 @@ def cold_dbt(bench: Bench, peer: str, task: str, folder: Path, *arguments: str |
     scratch = bench.work / "dbt-scratch"
     paths = ["--target-path", str(scratch / "target"), "--log-path", str(scratch / "logs")]
     command, before = words(*arguments, *paths), words("rm", "-rf", scratch)
-    job = Job(peer, task, command, folder, before=before, once=peer == "dbt-core")
+    job = Job(peer, task, command, folder, before=before)
     return run_peer(bench, "dbt", job)
 
 

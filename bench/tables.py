@@ -30,7 +30,7 @@ def figures(result: Result) -> list[str]:
     if result.timed_out:
         return [f"stopped after {result.wall:.0f} s", "", "", "1"]
     memory = f"{result.megabytes:.0f} MB"
-    return [seconds(result.wall), seconds(result.cpu), memory, str(result.runs)]
+    return [seconds(result.wall), seconds(result.cpu), memory, str(len(result.walls))]
 
 
 def results_table(results: list[Result]) -> str:

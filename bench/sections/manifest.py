@@ -3,7 +3,6 @@
 import json
 import math
 import re
-from dataclasses import replace
 from pathlib import Path
 
 from bench.harness import Bench
@@ -33,5 +32,5 @@ def run(bench: Bench) -> None:
     sides = ["--base-artifacts", ".", "--head-artifacts", ".", "--threads", "1"]
     task = f"load a manifest of {size:.0f} MB twice and compare the two, on one thread"
     both = bench.downwind(task, folder, "diff", "-C", ".", *sides)
-    one = replace(both, wall=both.wall / 2 * SIZE / 1e6 / size)
-    bench.under("loading a manifest, per 100 MB and with its share of the comparison", one, 1)
+    work = "loading a manifest, per 100 MB and with its share of the comparison"
+    bench.under(work, both, 1, scale=SIZE / 1e6 / size / 2)

@@ -41,7 +41,7 @@ def against_dlin(bench: Bench) -> None:
     own = bench.downwind(task, project, "impact", f"{MODEL}.{COLUMN}")
     task = "`column downstream`, from a manifest, without the time to compile it"
     command = f"column downstream {MODEL} --column {COLUMN} --no-cache"
-    job = Job("dlin", task, command, compiled(bench) / "head", once=True, limit=30)
+    job = Job("dlin", task, command, compiled(bench) / "head", limit=30)
     bench.faster("what reads a column", own, 1, run_peer(bench, "dlin", job), "dlin-cli")
 
 

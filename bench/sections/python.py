@@ -21,7 +21,7 @@ def run(bench: Bench) -> None:
     )
 
     task = "parse the compiled SQL of one revision"
-    job = Job("sqlglot", task, words(PARSER, "target/compiled"), head, once=True)
+    job = Job("sqlglot", task, words(PARSER, "target/compiled"), head)
     run_peer(bench, "python", job)
 
     def store_baseline(stored: Path) -> None:
@@ -31,10 +31,10 @@ def run(bench: Bench) -> None:
     baseline = bench.kept(f"compiled/{bench.shape.name}-dbt-plan", store_baseline)
     command = words("check", "--base-dir", baseline)
     task = "`check` against its baseline"
-    job = Job("dbt-plan", task, command, head, (0, 2), once=True, limit=60)
+    job = Job("dbt-plan", task, command, head, (0, 2), limit=60)
     run_peer(bench, "dbt-plan", job)
 
     own = ["--manifest", "target/manifest.json", "--catalog", "target/catalog.json"]
     command = words("impact", *own, "--base-manifest", base / "target/manifest.json")
     task = "`impact` of the change, from two manifests and catalogs"
-    run_peer(bench, "parrant", Job("parrant", task, command, head, once=True, limit=60))
+    run_peer(bench, "parrant", Job("parrant", task, command, head, limit=60))

@@ -3,16 +3,18 @@
 import json
 import os
 import subprocess
+from functools import partial
 from pathlib import Path
 
 from bench.generate import git
-from bench.harness import Bench
-from bench.measure import Job, environment, words
+from bench.harness import Bench, Outcome
+from bench.measure import Job, Result, environment, words
 from bench.peers import UnavailableError, call, program
 
 ORDER = 95
 
 ROWS_PER_MODEL = 5_000  # so that the usual 2,000 models give 10 million rows
+MOST_TIMES = 1.5
 FORMULAS = [
     "cast(hash({0}) % 1000000 as bigint)",
     "cast(hash({0}) % 1000000 as double) / 7",
@@ -87,6 +89,13 @@ def check_counts(folder: Path, review: str, join: str) -> None:
         raise RuntimeError("the review and the join count other differences")
 
 
+def against_join(own: Result, join: Result, start: Result) -> Outcome:
+    if own.failure or join.failure or start.failure:
+        return None
+    ratio = own.wall / (join.wall - start.wall)
+    return f"{ratio:.2f} times", ratio <= MOST_TIMES
+
+
 def run(bench: Bench) -> None:
     rows = ROWS_PER_MODEL * bench.shape.models
     try:
@@ -109,7 +118,5 @@ def run(bench: Bench) -> None:
             check_counts(folder, review, query(by_hand(name)))
         own = bench.measure(Job("downwind", f"`review`, {task}", review, folder, codes=(1,)))
         join = bench.measure(Job("duckdb", f"the join, {task}", query(by_hand(name)), folder))
-        if not (own.failure or join.failure or start.failure):
-            ratio = own.wall / (join.wall - start.wall)
-            target = "at most 1.5 times the join, less Python's start"
-            bench.judge(f"`review`, {task}", target, f"{ratio:.2f} times", ratio <= 1.5)
+        target = f"at most {MOST_TIMES} times the join, less Python's start"
+        bench.target(f"`review`, {task}", target, partial(against_join, own, join, start))

@@ -19,9 +19,10 @@ def judge_page(bench: Bench, python: Path, name: str, page: Path) -> None:
         raise UnavailableError(done.stderr.strip().splitlines()[-1])
     times = json.loads(done.stdout)
     paint, frame, megabytes = times["paint"] / 1000, times["frame"], page.stat().st_size / 1e6
-    bench.judge(name, "paints within 1 s", f"{paint:.2f} s", paint < 1)
-    bench.judge(name, "a frame within 50 ms, at any zoom", f"{frame:.0f} ms", round(frame) <= 50)
-    bench.judge(name, "under 10 MB", f"{megabytes:.1f} MB", megabytes < 10)
+    bench.target(name, "paints within 1 s", lambda: (f"{paint:.2f} s", paint < 1))
+    target = "a frame within 50 ms, at any zoom"
+    bench.target(name, target, lambda: (f"{frame:.0f} ms", round(frame) <= 50))
+    bench.target(name, "under 10 MB", lambda: (f"{megabytes:.1f} MB", megabytes < 10))
 
 
 def run(bench: Bench) -> None:
