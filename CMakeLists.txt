@@ -29,6 +29,10 @@ if(DOWNWIND_SANITIZE)
   add_compile_options(-fsanitize=${DOWNWIND_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${DOWNWIND_SANITIZE})
+  if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+    # Relocating the sanitizers' tables is half of the time that the program takes to start.
+    add_link_options(-no-pie)
+  endif()
 endif()
 if(DOWNWIND_FUZZ)
   add_compile_options(-g -fsanitize=fuzzer-no-link)
