@@ -4,6 +4,7 @@ import json
 import random
 import re
 from collections.abc import Callable, Iterable
+from itertools import product
 
 import duckdb
 import psycopg2.errors
@@ -16,9 +17,14 @@ from support.programs import driver
 DIALECTS = ["snowflake", "bigquery", "postgres", "redshift", "duckdb", "databricks", "trino"]
 
 
+def answers_to(requests: Iterable[tuple[str, str, str]]) -> list[str]:
+    """Each request is a mode, a dialect and a text."""
+    stdin = "".join(f"{mode} {dialect}\n{text}\0" for mode, dialect, text in requests)
+    return driver("sql_parse", stdin=stdin).stdout.split("\0")[:-1]
+
+
 def ask(mode: str, dialect: str, texts: Iterable[str]) -> list[str]:
-    requests = "".join(f"{mode} {dialect}\n{text}\0" for text in texts)
-    return driver("sql_parse", stdin=requests).stdout.split("\0")[:-1]
+    return answers_to((mode, dialect, text) for text in texts)
 
 
 def dialects_of(case: Case) -> list[str]:
@@ -35,8 +41,9 @@ def texts_of(case: Case) -> list[str]:
 def test_case(case: Case) -> None:
     """Where the dialects disagree, each answer is listed under the dialects that give it."""
     answers: dict[str, list[str]] = {}
+    outputs = iter(answers_to(product([case.command], dialects_of(case), texts_of(case))))
     for dialect in dialects_of(case):
-        lines = "\n".join(ask(case.command, dialect, texts_of(case))).rstrip("\n")
+        lines = "\n".join(next(outputs) for _ in texts_of(case)).rstrip("\n")
         answers.setdefault(lines, []).append(dialect)
     if len(answers) == 1:
         case.check(next(iter(answers)))
@@ -233,13 +240,19 @@ NOISE = {"as", "outer", "inner", "all", "distinct", "row", "rows", "first", "nex
 
 def test_no_word_is_dropped() -> None:
     """Taking any word but a noise word out of a query must change its tree."""
-    dropped = []
+    whole, shorter, taken = [], [], []
     for mode, dialect, text in case_texts():
-        words = [w for w in re.finditer(r"\w+", text) if w[0].lower() not in NOISE]
-        if mode != "script" and not re.search(r"--|/\*|#|//", text):
-            shorter = [text[: word.start()] + text[word.end() :] for word in words]
-            tree, *others = ask(mode, dialect, [text, *shorter])
-            if not tree.startswith("error"):
-                pairs = zip(words, others, strict=True)
-                dropped += [f"{word[0]} in {text}" for word, other in pairs if other == tree]
+        if mode == "script" or re.search(r"--|/\*|#|//", text):
+            continue
+        whole.append((mode, dialect, text))
+        for word in re.finditer(r"\w+", text):
+            if word[0].lower() not in NOISE:
+                shorter.append((mode, dialect, text[: word.start()] + text[word.end() :]))
+                taken.append((word[0], whole[-1]))
+    trees = dict(zip(whole, answers_to(whole), strict=True))
+    dropped = [
+        f"{word} in {request}"
+        for (word, request), tree in zip(taken, answers_to(shorter), strict=True)
+        if tree == trees[request] and not tree.startswith("error")
+    ]
     assert dropped == []
