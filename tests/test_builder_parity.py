@@ -11,7 +11,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from support.programs import ROOT, dbt, driver
+from support.programs import ROOT, driver
+from support.real_dbt import dbt, dbt_results
 from support.warehouse import ENGINES, new_warehouse
 
 BEGIN = str(datetime.date.today() - datetime.timedelta(days=60))
@@ -41,8 +42,7 @@ def built(request, tmp_path):
     assert warehouse.contents("prod") == before
 
     dbt_build({"branch": True}, code=1)
-    results = json.loads((project / "target/run_results.json").read_text())["results"]
-    theirs = {result["unique_id"]: result for result in results}
+    theirs = {result["unique_id"]: result for result in dbt_results(project)}
     return SimpleNamespace(warehouse=warehouse, ours=ours, theirs=theirs)
 
 

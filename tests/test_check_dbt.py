@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 import pytest
 
 from support.project import DBT_FILES, Project
+from support.real_dbt import dbt_results
 from support.warehouse import ENGINES, new_warehouse
 
 SOURCE = """
@@ -232,7 +233,7 @@ def build(project, environment, target, *arguments):
         "build", "--log-level-file=none", "--target", target, *arguments, env=environment, code=None
     )
     assert "Done." in run.stdout, run.stdout
-    results = json.loads((project.path / "target/run_results.json").read_text())["results"]
+    results = dbt_results(project.path)
     return {r["unique_id"].split(".")[2] for r in results if r["status"] != "success"}
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from support.programs import downwind
 from support.project import DBT_FILES
+from support.real_dbt import dbt_results
 
 ORDERS = "select id, amount from raw.orders"
 TOTALS = "select sum(amount) as total from {{ ref('orders') }}"
@@ -234,8 +235,7 @@ def test_real_dbt_builds_just_what_the_selector_names(dbt_project):
     def build():
         selection = dbt_project.downwind("diff", "--format", "selector").stdout.strip()
         dbt_project.dbt("build", "--select", selection)
-        results = json.loads((dbt_project.path / "target/run_results.json").read_text())
-        return [result["unique_id"].split(".")[2] for result in results["results"]]
+        return [result["unique_id"].split(".")[2] for result in dbt_results(dbt_project.path)]
 
     assert build() == []
     dbt_project.write({"models/one.sql": "select 3 as a"})

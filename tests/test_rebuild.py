@@ -11,18 +11,17 @@ import json
 import os
 import random
 from collections import Counter
-from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import duckdb
 import pytest
-from dbt.cli.main import dbtRunner
 
 from support.edits import Group
 from support.postgres import Postgres
 from support.project import DBT_FILES, Project
+from support.real_dbt import dbt_results
 
 FIRST_SEED = int(os.environ.get("REBUILD_SEED", "1"))
 SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("REBUILD_ROUNDS", "1")))
@@ -73,13 +72,11 @@ class Warehouse:
 
 def build(project: Project, target: str, *arguments: str) -> dict[str, set[str]]:
     """Run `dbt build`, and return the names that it ran, by kind."""
-    folders = ["--project-dir", str(project.path), "--profiles-dir", str(project.path)]
-    quiet = ["--quiet", "--log-level-file", "none", "--no-write-json"]
-    outcome: Any = dbtRunner().invoke(["build", "--target", target, *folders, *quiet, *arguments])
-    assert outcome.success, outcome.exception or [r.message for r in outcome.result]
+    project.dbt("build", "--target", target, "--quiet", "--log-level-file=none", *arguments)
     ran: dict[str, set[str]] = {"relations": set(), "tests": set()}
-    for result in outcome.result:
-        ran["tests" if result.node.resource_type == "test" else "relations"].add(result.node.name)
+    for result in dbt_results(project.path):
+        kind, _, name = result["unique_id"].split(".")[:3]
+        ran["tests" if kind == "test" else "relations"].add(name)
     return ran
 
 
@@ -92,11 +89,9 @@ def write_groups(project: Project, groups: list[Group]) -> None:
 
 
 @pytest.fixture(params=["duckdb", "postgres"])
-def warehouse(request: pytest.FixtureRequest, tmp_path: Path) -> Iterator[Warehouse]:
+def warehouse(request: pytest.FixtureRequest, tmp_path: Path) -> Warehouse:
     server = request.getfixturevalue("postgres") if request.param == "postgres" else None
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("DO_NOT_TRACK", "1")
-        yield Warehouse(tmp_path, server)
+    return Warehouse(tmp_path, server)
 
 
 @pytest.mark.parametrize("seed", SEEDS)

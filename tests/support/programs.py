@@ -1,10 +1,9 @@
-"""Find and run the programs under test: downwind, its drivers, and real dbt."""
+"""Find and run the programs under test: downwind and its drivers."""
 
 import json
 import os
 import subprocess
-import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -42,6 +41,14 @@ class Result:
     def json(self) -> Any:
         return json.loads(self.stdout)
 
+    def expect(self, code: int | None, command: Sequence[str | Path]) -> "Result":
+        crashed = self.code < 0 or self.code == SANITIZER_EXIT_CODE
+        if crashed or code not in (None, self.code):
+            words = " ".join(map(str, command))
+            output = f"{self.stdout[-4000:]}\n{self.stderr}"
+            raise AssertionError(f"{words} exited with {self.code}\n{output}")
+        return self
+
 
 def environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
     """Our environment without the settings of whoever runs the tests."""
@@ -66,13 +73,8 @@ def run(
         timeout=TIMEOUT_SECONDS,
         check=False,
     )
-    errors = done.stderr.decode(errors="replace")
-    crashed = done.returncode < 0 or done.returncode == SANITIZER_EXIT_CODE
-    if crashed or code not in (None, done.returncode):
-        output = done.stdout.decode(errors="replace")[-4000:]
-        words = " ".join(map(str, command))
-        raise AssertionError(f"{words} exited with {done.returncode}\n{output}\n{errors}")
-    return Result(done.returncode, done.stdout.decode(), errors)
+    result = Result(done.returncode, done.stdout.decode(), done.stderr.decode(errors="replace"))
+    return result.expect(code, command)
 
 
 def downwind(*arguments: str | Path, **options: Any) -> Result:
@@ -83,8 +85,3 @@ def downwind(*arguments: str | Path, **options: Any) -> Result:
 def driver(name: str, *arguments: str | Path, **options: Any) -> Result:
     """Run the program built from tests/drivers/NAME.c."""
     return run(BUILD / "tests" / name, *arguments, **options)
-
-
-def dbt(*arguments: str | Path, **options: Any) -> Result:
-    """Run real dbt, which is installed beside this Python."""
-    return run(Path(sys.executable).with_name("dbt"), "--no-use-colors", *arguments, **options)

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from support.programs import Result, dbt, downwind, run
+from support.programs import Result, downwind, run
+from support.real_dbt import dbt
 
 Files = Mapping[str, str | bytes | None]
 
@@ -47,8 +48,11 @@ class Project:
         """Write `files`, commit everything, and return the commit's id."""
         self.write(files or {})
         dates = {"GIT_AUTHOR_DATE": date, "GIT_COMMITTER_DATE": date} if date else {}
+        return self.commit_all("change", dates)
+
+    def commit_all(self, subject: str, env: Mapping[str, str]) -> str:
         self.git("add", "--all")
-        self.git("commit", "--quiet", "--allow-empty", "--message=change", env=dates)
+        self.git("-c", "maintenance.auto=false", "commit", "--allow-empty", "-m", subject, env=env)
         return self.git("rev-parse", "HEAD")
 
     def downwind(self, *arguments: str | Path, **options: Any) -> Result:

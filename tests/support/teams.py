@@ -12,11 +12,8 @@ class Team(Project):
 
     def change(self, subject: str, files: Files, author: str = "Analytics", date: str = "") -> str:
         self.write(files)
-        self.git("add", "--all")
         dates = {"GIT_AUTHOR_DATE": f"{date}T12:00:00"} if date else {}
-        arguments = ["commit", "--quiet", "--allow-empty", "--message", subject]
-        self.git(*arguments, env={"GIT_AUTHOR_NAME": author, **dates})
-        return self.git("rev-parse", "HEAD")
+        return self.commit_all(subject, {"GIT_AUTHOR_NAME": author, **dates})
 
     def history(self, *arguments: str) -> Any:
         return self.downwind("history", "--json", *arguments).json
