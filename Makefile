@@ -2,6 +2,7 @@
 
 WERROR ?= OFF
 PREFIX ?= /usr/local
+PYTHON ?= python3
 FUZZ_SECONDS ?= 600
 FUZZ_TARGETS ?= jinja sql analysis python
 WORK ?= build/bench
@@ -11,7 +12,11 @@ CONFIGURE = cmake -G Ninja --log-level=WARNING -DDOWNWIND_WERROR=$(WERROR)
 C_FILES = $(shell find src tests fuzz -name '*.[ch]')
 PYTHON_TOOLS = $(shell git ls-files '*.py' ':!tests' ':!examples')
 
-.PHONY: all drivers demo picture test fuzz bench lint lint-format lint-python lint-viewer lint-c lint-tools format install clean configure-asan
+# pip compiles nothing below, so Python must be free to keep what it compiles.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: all drivers demo picture test test-programs fuzz bench format install clean configure-asan
+.PHONY: lint lint-format lint-python lint-viewer lint-c lint-tools
 
 all:
 	@scripts/install-packages build
@@ -21,7 +26,7 @@ all:
 # What `review` needs for DuckDB and PostgreSQL, where build/downwind looks for it.
 drivers:
 	@scripts/install-packages python drivers
-	python3 -m venv build/drivers
+	$(PYTHON) -m venv build/drivers
 	build/drivers/bin/pip install --quiet --disable-pip-version-check duckdb adbc-driver-postgresql
 
 demo: all
@@ -33,15 +38,18 @@ picture: all .venv/installed
 	.venv/bin/python -m scripts.take_picture build/change.html docs/change.png
 
 # Both runners run, whatever the first one finds.
-test: configure-asan .venv/installed build/actionlint
-	cmake --build build/asan
-	$(CONFIGURE) -B build/tsan -DCMAKE_BUILD_TYPE=None -DDOWNWIND_SANITIZE=thread
-	cmake --build build/tsan --target downwind
+test: test-programs .venv/installed build/actionlint
+	@scripts/install-packages test
 	@failed=0; \
 	ctest --test-dir build/asan --output-on-failure --parallel 2 || failed=1; \
 	DOWNWIND_BUILD=build/asan DOWNWIND_THREADS_BUILD=build/tsan \
 		.venv/bin/pytest --quiet --numprocesses 2 --dist worksteal || failed=1; \
 	exit $$failed
+
+test-programs: configure-asan
+	cmake --build build/asan
+	$(CONFIGURE) -B build/tsan -DCMAKE_BUILD_TYPE=None -DDOWNWIND_SANITIZE=thread
+	cmake --build build/tsan --target downwind
 
 # An input that fails is saved in build/fuzzing, beside the corpus.
 fuzz:
@@ -49,12 +57,12 @@ fuzz:
 	$(CONFIGURE) -B build/fuzzing -DCMAKE_C_COMPILER=clang -DDOWNWIND_FUZZ=ON \
 		-DDOWNWIND_SANITIZE=address,undefined
 	cmake --build build/fuzzing --target $(FUZZ_TARGETS:%=fuzz_%)
-	python3 fuzz/run.py build/fuzzing $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+	$(PYTHON) fuzz/run.py build/fuzzing $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 # bench/README.md explains the variables.
 bench: all
 	@scripts/install-packages python bench
-	@python3 -m bench --work $(WORK) --only '$(ONLY)' $(PROJECTS:%=--project %) $(BENCH_OPTIONS)
+	@$(PYTHON) -m bench --work $(WORK) --only '$(ONLY)' $(PROJECTS:%=--project %) $(BENCH_OPTIONS)
 
 lint: lint-format lint-python lint-viewer lint-c
 
@@ -88,13 +96,13 @@ clean:
 	rm -rf build
 
 configure-asan:
-	@scripts/install-packages build test
+	@scripts/install-packages build unit
 	$(CONFIGURE) -B build/asan -DCMAKE_BUILD_TYPE=Debug -DDOWNWIND_TESTS=ON \
 		-DDOWNWIND_SANITIZE=address,undefined
 
 .venv/installed: tests/requirements.txt
 	@scripts/install-packages python
-	python3 -m venv .venv
+	$(PYTHON) -m venv .venv
 	.venv/bin/pip install --quiet --disable-pip-version-check --no-compile --requirement $<
 	touch $@
 
