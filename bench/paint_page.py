@@ -1,4 +1,4 @@
-"""Print as JSON how long Chromium takes to paint a page, and each frame while it is dragged."""
+"""Print as JSON how long Chromium takes to paint a page, to read the rest, and for a frame."""
 
 import json
 import sys
@@ -9,7 +9,7 @@ from playwright.sync_api import Page
 from tests.support.browser import chromium
 
 LOADS = 5
-PAINTED = "() => performance.getEntriesByName('painted')[0]?.startTime"
+MARK = "(name) => performance.getEntriesByName(name)[0]?.startTime"
 PAN = """async () => {
     const frame = () => new Promise(requestAnimationFrame);
     const times = [];
@@ -35,18 +35,19 @@ def slowest_frame(page: Page) -> float:
 
 
 def main(path: Path) -> None:
-    paints, frame = [], 0.0
+    paints, readies, frame = [], [], 0.0
     with chromium() as browser:
         for load in range(LOADS):
             page = browser.new_page(
                 viewport={"width": 1440, "height": 860}, reduced_motion="reduce"
             )
             page.goto(path.resolve().as_uri())
-            paints.append(page.wait_for_function(PAINTED).json_value())
+            paints.append(page.wait_for_function(MARK, arg="painted").json_value())
+            readies.append(page.wait_for_function(MARK, arg="ready").json_value())
             if load == 0:
                 frame = slowest_frame(page)
             page.close()
-    print(json.dumps({"paint": median(paints), "frame": frame}))
+    print(json.dumps({"paint": median(paints), "ready": median(readies), "frame": frame}))
 
 
 if __name__ == "__main__":

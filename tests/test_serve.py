@@ -74,7 +74,7 @@ def test_it_serves_the_page_and_its_data_and_nothing_else(server, dbt_project):
     dbt_project.downwind("build")
     data = (dbt_project.path / "downwind-out/explain.json").read_text()
     assert server.ask("/explain.json?x=1") == (200, data)
-    assert data in server.ask("/")[1]
+    assert data.partition('], "details": ')[0] in server.ask("/")[1]
     assert server.ask("/graph.html", "HEAD") == (200, "")
     for path in ("/profiles.yml", "/../profiles.yml", "/downwind-out/graph.json", "/graph.json"):
         assert server.ask(path)[0] == 404

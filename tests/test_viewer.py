@@ -1,8 +1,11 @@
 """graph.html and `diff --html`, in a real browser."""
 
+import base64
 import json
 import random
+import re
 import shutil
+import zlib
 from itertools import combinations, pairwise
 from urllib.parse import urlencode
 
@@ -49,13 +52,37 @@ def all_cards_fit(viewer):
 # ---- The files ----
 
 
-def test_the_page_holds_the_data_beside_it_whatever_the_threads(tmp_path):
+def assert_the_page_holds_the_data(folder, *, is_packed):
+    page = (folder / "graph.html").read_text()
+    texts = re.findall(r'<script id="\w+" type="text/plain">([^<]*)</script>', page)
+    if is_packed:
+        lines = [map(base64.b64decode, text.split()) for text in texts]
+        texts = [b"".join(zlib.decompress(line, wbits=-15) for line in own) for own in lines]
+    outline, details = map(json.loads, texts)
+    assert {**outline, "details": details} == json.loads((folder / "explain.json").read_text())
+
+
+def test_the_page_holds_the_data_beside_it(tmp_path):
+    downwind("build", "-C", EXAMPLE, "--out-dir", tmp_path)
+    assert_the_page_holds_the_data(tmp_path, is_packed=False)
+
+
+def test_large_data_is_packed_and_no_file_depends_on_the_threads(viewer, project, tmp_path):
+    chance = random.Random(0)
+    # Repeats of many lengths, at many distances.
+    words = ["".join(chance.choices("abcdé<€𝄞", k=length)) for length in range(1, 300)]
+    texts = [" ".join(chance.choices(words, k=3)) for _ in range(600)]
+    columns = ", ".join(f"a as column_{n}" for n in range(30))
+    models = {f"m{n}.sql": f"select '{t}' as t, {columns} from raw" for n, t in enumerate(texts)}
+    project.write({**PLAIN, **models})
     for threads in ("1", "3"):
-        downwind("build", "-C", EXAMPLE, "--out-dir", tmp_path / threads, "--threads", threads)
-    page, data = ((tmp_path / "1" / name).read_text() for name in ("graph.html", "explain.json"))
-    assert page == (tmp_path / "3/graph.html").read_text()
-    assert data.startswith('{"format_version": 1,')
-    assert data.replace("<", "\\u003c") in page
+        project.downwind("build", "--out-dir", tmp_path / threads, "--threads", threads)
+    for name in ("graph.json", "graph.html", "explain.json"):
+        assert (tmp_path / "1" / name).read_bytes() == (tmp_path / "3" / name).read_bytes()
+    assert_the_page_holds_the_data(tmp_path / "1", is_packed=True)
+    viewer.open((tmp_path / "1/graph.html").as_uri())
+    viewer.go("node=m599&column=t")
+    expect(viewer.section("Formula")).to_contain_text(texts[599])
 
 
 def test_the_longest_texts_are_cut_to_keep_the_page_small(viewer, project):
@@ -64,7 +91,7 @@ def test_the_longest_texts_are_cut_to_keep_the_page_small(viewer, project):
     conditions = " and ".join(f"{long} <> '{n}'" for n in range(4))
     models = {f"m{n}.sql": f"select {columns} from raw where {conditions}" for n in range(120)}
     url = built(project, {**PLAIN, **models, "short.sql": "select c0 || 'x' as b from m0 where c1"})
-    assert (project.path / "downwind-out/graph.html").stat().st_size < 10e6
+    assert (project.path / "downwind-out/explain.json").stat().st_size < 10e6
     viewer.open(url, "node=m0")
     expect(viewer.section("Conditions")).to_contain_text("Cut short")
     viewer.go("node=m0&column=c0")

@@ -112,10 +112,7 @@ function markBroken(project, data) {
     if (!relation) continue;
     reader.addParent(relation);
     const column = broken.column ? relation.findColumn(broken.column) : undefined;
-    if (column && !column.users.includes(reader)) {
-      column.users.push(reader);
-      reader.references.push(column);
-    }
+    if (column && !reader.references.includes(column)) reader.references.push(column);
   }
 }
 

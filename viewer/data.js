@@ -1,5 +1,5 @@
-// The shape of explain.json, as src/report/graph/page_data.c writes it. Nodes are referred to by their
-// position in `nodes`, and columns by their position among the columns of all nodes.
+// The shape of explain.json, as src/report/graph/page_data.c writes it. Nodes are referred to by
+// their position in `nodes`, and columns by their position among the columns of all nodes.
 
 /**
  * Where a formula names a column: the column, the least precedence that needs no parentheses there
@@ -53,6 +53,13 @@
  * @property {string} [sql]
  * @property {boolean} [sql_cut]
  * @property {Refusal[]} [refusals]
+ */
+
+/**
+ * What `nodes` leaves to `details`, and the viewer then adds to it.
+ * @typedef {Pick<NodeData, "path" | "line" | "description" | "table" | "tags" | "incomplete" |
+ *   "repository" | "variants" | "nullable" | "conditions" | "conditions_cut" | "sql" | "sql_cut"> &
+ *   {columns?: Pick<ColumnData, "description" | "formulas">[]}} NodeDetails
  */
 
 /**
@@ -123,6 +130,7 @@
  * @typedef {object} PageData
  * @property {{name: string, kind: "dbt" | "sql", dialect: string}} project
  * @property {(NodeData | null)[]} nodes
+ * @property {(NodeDetails | null)[]} [details] for each node; the page holds them apart
  * @property {DagData[]} dags
  * @property {TaskData[]} tasks
  * @property {TermData[]} terms

@@ -13,6 +13,7 @@ import { Search } from "./search.js";
 import { Stage } from "./stage.js";
 import { followTheme } from "./theme.js";
 import { showTools } from "./tools.js";
+import { unpackData } from "./unpack.js";
 import { viewOf } from "./views.js";
 
 /** @import { PageData } from "./data.js" */
@@ -50,9 +51,13 @@ function connectButtons(stage) {
   }
 }
 
-function startViewer() {
-  let project = projectOf(JSON.parse(shellPart("data").textContent ?? ""));
-  shellPart("data").remove();
+/** Resolves once the browser has shown what is drawn. */
+function afterPaint() {
+  return new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+}
+
+async function startViewer() {
+  let project = projectOf(await unpackData("outline"));
   document.body.classList.toggle("of-change", project.change !== undefined);
   const stage = new Stage();
   const search = new Search();
@@ -63,7 +68,6 @@ function startViewer() {
     const { node, column } = route;
     const panel = shellPart("panel");
     const [scrolled, hadFocus] = [panel.scrollTop, panel.contains(document.activeElement)];
-    if (isNewData) search.use(project);
     stage.show(viewOf(project, route), node && { node, column }, isNewData);
     if (stage.scene) showTools(project, route, stage.scene);
     showPanel(project, route);
@@ -74,14 +78,27 @@ function startViewer() {
   connectButtons(stage);
   followPointer(stage);
   followKeyboard(stage);
+
+  // Only the overview can be drawn without the details. A tab that is hidden paints nothing.
+  const firstAddress = location.hash;
+  const isOverview = firstAddress === "" && !document.hidden;
+  if (isOverview) {
+    show(true);
+    await afterPaint();
+    performance.mark("painted");
+  }
+  project.addDetails(await unpackData("details"));
+  search.use(project);
   addEventListener("hashchange", () => show(false));
-  show(true);
-  requestAnimationFrame(() => setTimeout(() => performance.mark("painted")));
+  if (!isOverview || location.hash !== firstAddress) show(!isOverview);
+  afterPaint().then(() => performance.mark("ready"));
 
   const { version } = document.documentElement.dataset;
   if (!version) return;
   followServer(version, (data) => {
     project = projectOf(data);
+    project.addDetails(data.details ?? []);
+    search.use(project);
     show(true);
   });
 }

@@ -2,18 +2,21 @@
 
 import { groupByFolder } from "./folders.js";
 
-/** @import { ColumnData, DagData, Formula, NodeData, PageData, TermData } from "./data.js" */
+/** @import { ColumnData, DagData, Formula, NodeData, NodeDetails, PageData, TermData } from "./data.js" */
 /** @import { Change, ColumnMark, NodeMark } from "./change.js" */
 /** @import { Folder } from "./folders.js" */
 /** @typedef {{data: TermData, relations: GraphNode[], columns: Column[]}} Term */
 /** @typedef {{data: DagData, tasks: GraphNode[]}} Dag */
 
 const BINDS_PRIMARY = 9;
+/** Shared, since there are very many columns. @type {never[]} */
+const NO_LINKS = [];
+Object.freeze(NO_LINKS);
 
 export class Column {
-  /** @type {Column[]} */ inputs = [];
-  /** @type {Column[]} */ outputs = [];
-  /** @type {GraphNode[]} Those whose rows it decides, and its tests. */ users = [];
+  /** @type {Column[]} */ inputs = NO_LINKS;
+  /** @type {Column[]} These come with the details. */ outputs = NO_LINKS;
+  /** @type {GraphNode[]} So do those whose rows it decides, and its tests. */ users = NO_LINKS;
   /** @type {ColumnMark | undefined} */ mark;
 
   /** @param {GraphNode} node @param {ColumnData} data */
@@ -78,6 +81,13 @@ export function atPositions(all, positions = []) {
   return positions.map((position) => all[position]).filter((item) => item != null);
 }
 
+/** @template T @param {T[]} links @param {T} link */
+function withLink(links, link) {
+  if (links === NO_LINKS) return [link];
+  links.push(link);
+  return links;
+}
+
 export class Project {
   /** @type {Change | undefined} */ change;
 
@@ -108,6 +118,24 @@ export class Project {
     this.folders = data.change || models.length === 0 ? [] : groupByFolder(models);
   }
 
+  /** Adds all that the first picture can do without. @param {(NodeDetails | null)[]} details */
+  addDetails(details) {
+    this.entries.forEach((node, position) => {
+      const { columns, ...rest } = details[position] ?? {};
+      if (!node) return;
+      Object.assign(node.data, rest);
+      columns?.forEach((column, at) => {
+        Object.assign(node.columns[at].data, column);
+      });
+    });
+    for (const node of this.nodes) {
+      for (const column of node.references) column.users = withLink(column.users, node);
+      for (const column of node.columns) {
+        for (const input of column.inputs) input.outputs = withLink(input.outputs, column);
+      }
+    }
+  }
+
   /** By its id, or else by its name. @param {string} name */
   find(name) {
     return this.byId.get(name) ?? this.cards.find((node) => node.name === name);
@@ -124,15 +152,11 @@ export class Project {
   #link(node) {
     for (const parent of atPositions(this.entries, node.data.parents)) node.addParent(parent);
     node.references = atPositions(this.columns, node.data.references);
-    for (const column of node.references) column.users.push(node);
     for (const column of node.columns) {
-      const { copies, inputs = [] } = column.data;
-      for (const position of copies === undefined ? inputs : [copies]) {
-        const input = this.columns[position];
-        if (input === column) continue;
-        column.inputs.push(input);
-        input.outputs.push(column);
-      }
+      const { copies, inputs } = column.data;
+      const all =
+        copies === undefined ? inputs?.map((at) => this.columns[at]) : [this.columns[copies]];
+      if (all) column.inputs = all.includes(column) ? all.filter((input) => input !== column) : all;
     }
   }
 

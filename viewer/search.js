@@ -88,6 +88,7 @@ export class Search {
   use(project) {
     this.#project = project;
     this.#items = undefined;
+    if (!this.list.hidden) this.#find();
   }
 
   /** @param {boolean} isOpen */

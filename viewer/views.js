@@ -81,11 +81,13 @@ function withRuns(view, tasks) {
 
 /** Every line from a column of one relation to a column of the other. @param {Link} link */
 export function allStrands({ from, to }) {
-  return to.columns.flatMap((column) =>
-    column.inputs
-      .filter((input) => input.node === from)
-      .map((input) => ({ from: input, to: column })),
-  );
+  const strands = [];
+  for (const column of to.columns) {
+    for (const input of column.inputs) {
+      if (input.node === from) strands.push({ from: input, to: column });
+    }
+  }
+  return strands;
 }
 
 /** @param {View} view @param {Set<Column>} columns */
@@ -159,6 +161,7 @@ function changeView({ nodes }) {
   const around = new Set(parents).size <= FEW_PARENTS && hasRoom ? parents : [];
   const view = plainView("change", "", { view: "change" }, nodes, around);
   for (const link of view.links) {
+    if (!link.from.columns.some((column) => isHot(column.mark))) continue;
     const rows = link.to.references.filter((from) => from.node === link.from);
     const strands = [...allStrands(link), ...rows.map((from) => ({ from }))];
     link.strands = strands.filter(({ from }) => isHot(from.mark));

@@ -89,14 +89,20 @@ bool file_write_all(int descriptor, Str bytes) {
     return true;
 }
 
-static bool write_to(const char *path, int flags, const StrVec *parts) {
+static bool write_to(const char *path, int flags, FileFill *fill, void *context) {
     int descriptor = open(path, O_WRONLY | O_CLOEXEC | flags, 0666);
     if (descriptor < 0)
         return false;
-    bool written = true;
-    for (size_t i = 0; written && i < parts->len; i++)
-        written = file_write_all(descriptor, parts->items[i]);
+    bool written = fill(context, descriptor);
     return close(descriptor) == 0 && written;
+}
+
+static bool fill_with_parts(void *context, int descriptor) {
+    const StrVec *parts = context;
+    for (size_t i = 0; i < parts->len; i++)
+        if (!file_write_all(descriptor, parts->items[i]))
+            return false;
+    return true;
 }
 
 bool file_write(Arena *out, Str path, Str bytes, Diag *error) {
@@ -104,18 +110,23 @@ bool file_write(Arena *out, Str path, Str bytes, Diag *error) {
 }
 
 bool file_write_parts(Arena *out, Str path, const StrVec *parts, Diag *error) {
+    return file_write_with(out, path, fill_with_parts, (void *)parts, error);
+}
+
+bool file_write_with(Arena *out, Str path, FileFill *fill, void *context, Diag *error) {
     const char *target = str_to_c(out, path);
     struct stat status;
     bool is_special = stat(target, &status) == 0 && !S_ISREG(status.st_mode);
     if (is_special || str_starts_with(path, STR("/dev/std")) ||
         path_is_within(STR("/dev/fd"), path))
-        return write_to(target, O_APPEND, parts) || failed_to(out, error, path, "write the file");
+        return write_to(target, O_APPEND, fill, context) ||
+               failed_to(out, error, path, "write the file");
     if (!file_make_folders(out, path_dirname(path), error))
         return false;
 
     const char *draft = str_to_c(out, str_format(out, "%s.%ld.tmp", target, (long)getpid()));
     unlink(draft);
-    if (write_to(draft, O_CREAT | O_EXCL, parts) && rename(draft, target) == 0)
+    if (write_to(draft, O_CREAT | O_EXCL, fill, context) && rename(draft, target) == 0)
         return true;
     failed_to(out, error, path, "write the file");
     unlink(draft);

@@ -16,6 +16,9 @@ bool file_too_large(Arena *out, Str path, Diag *error);
 bool file_write(Arena *out, Str path, Str bytes, Diag *error);
 /* The same, for bytes that come in several large parts. */
 bool file_write_parts(Arena *out, Str path, const StrVec *parts, Diag *error);
+/* The same, for more bytes than should be held at once. `fill` fails as file_write_all does. */
+typedef bool FileFill(void *context, int descriptor);
+bool file_write_with(Arena *out, Str path, FileFill *fill, void *context, Diag *error);
 /* Makes a folder and those above it. One that exists is no error. */
 bool file_make_folders(Arena *out, Str path, Diag *error);
 /* Writes all of `bytes` to a descriptor. On failure errno says why. */

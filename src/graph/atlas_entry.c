@@ -221,6 +221,7 @@ static void ask(Filler *f, const ColumnRefVec *columns, bool is_guess) {
 
 static void add_reads(Filler *f, ColumnRefVec *into, const ColumnRefVec *columns, bool is_guess) {
     ask(f, columns, is_guess);
+    vec_reserve(f->out, into, into->len + columns->len);
     for (size_t i = 0; i < columns->len; i++)
         vec_push(f->out, into,
                  (ColumnRef){columns->items[i].table, str_copy(f->out, columns->items[i].key)});
@@ -317,6 +318,7 @@ static void fill_from(Filler *f, const Binding *binding, const Analysis *analysi
                          !(analysis->rendering && diag_failed(&analysis->rendering->approximate));
 
     vec_reserve(f->out, &entry->columns, analysis->schema->len);
+    map_reserve(f->out, &entry->by_key, analysis->schema->len);
     for (size_t i = 0; i < analysis->schema->len; i++)
         add_defined_column(f, &analysis->schema->items[i]);
     for (size_t i = 0; i < binding->variants.len; i++) {

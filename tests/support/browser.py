@@ -39,7 +39,7 @@ class Viewer:
 
     def open(self, url: str, fragment: str = "") -> None:
         self.page.goto(f"{url}#{fragment}")
-        self.page.wait_for_function("() => performance.getEntriesByName('painted').length")
+        self.page.wait_for_function("() => performance.getEntriesByName('ready').length")
 
     def go(self, fragment: str) -> None:
         """Follow a link within the page, and wait until it is shown."""

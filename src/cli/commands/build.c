@@ -7,13 +7,13 @@
 #include "report/graph/build_report.h"
 #include "report/graph/page.h"
 
-/* The files are written side by side, the largest first. */
-enum { FILE_GRAPH, FILE_REPORT, FILE_PAGE_DATA, FILE_PAGE, FILE_COUNT };
+/* These are written side by side. */
+enum { FILE_REPORT, FILE_PAGE_DATA, FILE_PAGE, FILE_COUNT };
 
 typedef struct {
     const BuiltProject *project;
     const BuiltGraph *built;
-    Str page_data;
+    StrVec page_data, page;
     Diag errors[FILE_COUNT];
 } Files;
 
@@ -41,16 +41,14 @@ static void write_file(void *context, size_t index, Worker *worker) {
     const BuiltGraph *built = files->built;
     Arena *keep = worker->keep;
     Diag *error = &files->errors[index];
-    if (index == FILE_GRAPH)
-        file_write_parts(keep, built->path, &built->graph.parts, error);
-    else if (index == FILE_REPORT && built->report_path.len > 0)
+    if (index == FILE_REPORT && built->report_path.len > 0)
         file_write(keep, built->report_path, project_report_write(worker->scratch, files->project),
                    error);
     else if (index == FILE_PAGE_DATA)
-        file_write(keep, beside(keep, built->path, STR(PAGE_DATA_FILE)), files->page_data, error);
+        file_write_parts(keep, beside(keep, built->path, STR(PAGE_DATA_FILE)), &files->page_data,
+                         error);
     else if (index == FILE_PAGE)
-        file_write(keep, built->page_path, page_write(worker->scratch, files->page_data, (Str){0}),
-                   error);
+        file_write_parts(keep, built->page_path, &files->page, error);
 }
 
 static bool write_files(Workspace *workspace, Str directory, const BuiltProject *project,
@@ -61,12 +59,15 @@ static bool write_files(Workspace *workspace, Str directory, const BuiltProject 
     pool_announce(invocation->pool, "Writing");
     Str path = graph_file_path(workspace, directory);
     BuiltGraph built = {path, choose_report_path(workspace, path),
-                        page_files_path(workspace, directory), graph_json_write(project)};
+                        page_files_path(workspace, directory)};
+    if (!graph_json_write(project, path, &built.graph, &invocation->error))
+        return false;
     vec_push(arena, &report->graphs, built);
 
     PageSubject page = {inquiry->graph, project->atlas, inquiry->schedule, inquiry->glossary};
-    Files files = {project, &built,
-                   page_data_write(arena, invocation->pool, &page, &inquiry->project->warnings)};
+    PageData data = page_data_write(arena, invocation->pool, &page, &inquiry->project->warnings);
+    Files files = {project, &built, page_data_file(arena, &data),
+                   page_write(arena, invocation->pool, &data, (Str){0})};
     pool_for(invocation->pool, FILE_COUNT, write_file, &files);
     for (size_t i = 0; i < FILE_COUNT && !diag_failed(&invocation->error); i++)
         invocation->error = files.errors[i];

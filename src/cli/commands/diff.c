@@ -36,9 +36,10 @@ static bool write_page(Invocation *invocation, const DiffReport *report) {
     PageSubject subject =
         page_subject_make(arena, invocation->pool, report->diffs.items[0]->head_graph);
     subject.change = report;
-    Str data = page_data_write(arena, invocation->pool, &subject, &report->warnings);
-    return file_write(arena, invocation_value(invocation, OPTION_HTML),
-                      page_write(arena, data, (Str){0}), &invocation->error);
+    PageData data = page_data_write(arena, invocation->pool, &subject, &report->warnings);
+    StrVec page = page_write(arena, invocation->pool, &data, (Str){0});
+    return file_write_parts(arena, invocation_value(invocation, OPTION_HTML), &page,
+                            &invocation->error);
 }
 
 static Outcome judge(const Invocation *invocation, const DiffReport *report) {

@@ -28,8 +28,7 @@ typedef struct {
     Hash files; /* as they were before the last reading */
     double next_look;
     Arena *data_memory, *error_memory;
-    Str data; /* of the last reading that succeeded */
-    Hash version;
+    Str data, page, version; /* of the last reading that succeeded */
     StrVec other_roots;
     Diag error; /* of the last reading */
 } Site;
@@ -59,6 +58,15 @@ static StrVec other_repositories(Arena *out, Str root, const Project *project) {
     return roots;
 }
 
+static void keep_page(Site *site, Arena *scratch, Pool *pool, const PageData *data) {
+    Arena *out = site->data_memory;
+    StrVec file = page_data_file(scratch, data);
+    site->data = str_copy(out, strvec_join(scratch, &file, (Str){0}));
+    site->version = str_format(out, "%016llx", (unsigned long long)hash_str(site->data).low);
+    StrVec page = page_write(scratch, pool, data, site->version);
+    site->page = str_copy(out, strvec_join(scratch, &page, (Str){0}));
+}
+
 static void read_project(Site *site) {
     Invocation reading = *site->invocation;
     int64_t threads = 0;
@@ -72,10 +80,9 @@ static void read_project(Site *site) {
     site->error = project ? (Diag){0} : diag_copy(site->error_memory, &reading.error);
     if (project) {
         PageSubject subject = page_subject_make(arena, pool, graph_new(arena, project));
-        Str data = page_data_write(arena, pool, &subject, &workspace.warnings);
+        PageData data = page_data_write(arena, pool, &subject, &workspace.warnings);
         arena_reset(site->data_memory);
-        site->data = str_copy(site->data_memory, data);
-        site->version = hash_str(data);
+        keep_page(site, arena, pool, &data);
         site->other_roots = other_repositories(site->data_memory, site->root, project);
     }
     arena_free(arena);
@@ -99,15 +106,11 @@ static void refresh(Site *site, Arena *scratch) {
     site->files = files;
 }
 
-static Str version_of(const Site *site, Arena *out) {
-    return str_format(out, "%016llx", (unsigned long long)site->version.low);
-}
-
 static Str status_of(const Site *site, Arena *out) {
     Buf text = {out};
     JsonWriter json = {&text};
     report_json_begin(&json);
-    json_string(&json, "version", version_of(site, out));
+    json_string(&json, "version", site->version);
     json_string_or_null(&json, "error", site->error.message);
     json_string_or_null(&json, "hint", site->error.hint);
     report_json_place(&json, site->error.place);
@@ -123,7 +126,7 @@ static HttpReply handle(void *context, Arena *scratch, Str path) {
         return (HttpReply){0};
     refresh(site, scratch);
     if (wants_page)
-        return (HttpReply){"text/html", page_write(scratch, site->data, version_of(site, scratch))};
+        return (HttpReply){"text/html", site->page};
     return (HttpReply){"application/json", wants_data ? site->data : status_of(site, scratch)};
 }
 

@@ -17,10 +17,12 @@ Str page_files_path(const Workspace *workspace, Str directory) {
 bool page_files_write(Workspace *workspace, Str directory, const PageSubject *subject) {
     Invocation *invocation = workspace->invocation;
     Arena *arena = invocation->arena;
-    Str data =
+    PageData data =
         page_data_write(arena, invocation->pool, subject, &subject->atlas->project->warnings);
-    return file_write(arena, beside_graph(workspace, directory, STR(PAGE_DATA_FILE)), data,
-                      &invocation->error) &&
-           file_write(arena, page_files_path(workspace, directory),
-                      page_write(arena, data, (Str){0}), &invocation->error);
+    StrVec file = page_data_file(arena, &data);
+    StrVec page = page_write(arena, invocation->pool, &data, (Str){0});
+    return file_write_parts(arena, beside_graph(workspace, directory, STR(PAGE_DATA_FILE)), &file,
+                            &invocation->error) &&
+           file_write_parts(arena, page_files_path(workspace, directory), &page,
+                            &invocation->error);
 }

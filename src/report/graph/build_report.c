@@ -32,7 +32,7 @@ void build_report_document(const BuildReport *report, Document *document) {
 
 static void write_counts(JsonWriter *json, const BuildReport *report, size_t first, size_t end) {
     size_t models = 0, analysed = 0;
-    GraphJson total = {0};
+    GraphCounts total = {0};
     for (size_t i = first; i < end; i++) {
         models += report->status.projects.items[i].sql_models;
         analysed += report->status.projects.items[i].analysed;

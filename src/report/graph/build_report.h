@@ -6,7 +6,7 @@
 
 typedef struct {
     Str path, report_path, page_path; /* from the current folder */
-    GraphJson graph;
+    GraphCounts graph;
 } BuiltGraph;
 
 typedef struct {

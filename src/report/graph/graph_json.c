@@ -2,10 +2,13 @@
  * and edges are most of it, so their lines are put together from constant pieces. */
 #include "report/graph/graph_json.h"
 
+#include <errno.h>
+
+#include "base/file.h"
 #include "graph/ask/subject.h"
 #include "project/member.h"
 
-enum { ENTRIES_AT_ONCE = 32 };
+enum { ENTRIES_AT_ONCE = 64 };
 
 #define NEW_LINE ",\n    "
 
@@ -15,7 +18,7 @@ typedef struct {
     size_t count;
 } Lines;
 
-enum { NODES, EDGES, LISTS };
+typedef enum { NODES, EDGES, LISTS } List;
 
 /* One end of an edge, as JSON has it between quotes: an id, and for a column its key. */
 typedef struct {
@@ -25,8 +28,7 @@ typedef struct {
 typedef struct {
     const Inquiry *inquiry;
     const Atlas *atlas;
-    End **ends;            /* for each entry: its own, and then those of its columns */
-    Lines (*parts)[LISTS]; /* for each run of entries, and last for what has no entry */
+    End **ends; /* for each entry: its own, and then those of its columns */
 } Job;
 
 typedef struct {
@@ -50,7 +52,7 @@ static End column_end(const Writer *w, ColumnLink link) {
     return w->job->ends[link.entry][link.column + 1];
 }
 
-static Buf *begin_line(Writer *w, size_t list) {
+static Buf *begin_line(Writer *w, List list) {
     w->lists[list].count++;
     return &w->lists[list].text;
 }
@@ -252,17 +254,21 @@ static void write_column_node(Writer *w, ColumnLink link) {
     buf_add(line, STR("}}"));
 }
 
-static void write_entry(Writer *w, uint32_t position) {
+static void write_entry_nodes(Writer *w, uint32_t position) {
     const AtlasEntry *entry = &w->job->atlas->entries.items[position];
     write_entry_node(w, entry);
+    for (uint32_t i = 0; i < entry->columns.len; i++)
+        write_column_node(w, (ColumnLink){position, i});
+}
+
+static void write_entry_edges(Writer *w, uint32_t position) {
+    const AtlasEntry *entry = &w->job->atlas->entries.items[position];
     if (kind_of_resource(entry->resource) == KIND_TEST)
         write_tests(w, entry, entry_end(w, position));
     else
         write_feeds(w, entry, entry_end(w, position));
-    for (uint32_t i = 0; i < entry->columns.len; i++) {
-        write_column_node(w, (ColumnLink){position, i});
+    for (uint32_t i = 0; i < entry->columns.len; i++)
         write_column_edges(w, (ColumnLink){position, i});
-    }
 }
 
 /* ---- DAGs, tasks and terms ---- */
@@ -357,18 +363,18 @@ static void write_term(Writer *w, const Subject *subject) {
     }
 }
 
-static void write_others(const Job *job, Lines lists[LISTS]) {
-    Arena *arena = job->inquiry->arena;
-    Writer w = {job, {{{arena}}, {{arena}}}};
+static void write_others(Writer *w) {
     SubjectVec others = {0};
-    subject_add_others(job->inquiry, &others);
+    subject_add_others(w->job->inquiry, &others);
     for (size_t i = 0; i < others.len; i++) {
-        Kind kind = others.items[i].kind;
-        (kind == KIND_DAG    ? write_dag
-         : kind == KIND_TASK ? write_task
-                             : write_term)(&w, &others.items[i]);
+        const Subject *subject = &others.items[i];
+        if (subject->kind == KIND_DAG)
+            write_dag(w, subject);
+        else if (subject->kind == KIND_TASK)
+            write_task(w, subject);
+        else
+            write_term(w, subject);
     }
-    memcpy(lists, w.lists, sizeof w.lists);
 }
 
 /* ---- The document ---- */
@@ -383,60 +389,90 @@ static void escape_ids(void *context, size_t index, Worker *worker) {
     job->ends[index] = ends;
 }
 
-static void write_entries(void *context, size_t index, Worker *worker) {
-    const Job *job = context;
-    Writer w = {job, {{{worker->scratch}}, {{worker->scratch}}}};
-    size_t first = index * ENTRIES_AT_ONCE;
-    for (size_t i = first; i < first + ENTRIES_AT_ONCE && i < job->atlas->entries.len; i++)
-        if (job->atlas->entries.items[i].is_listed)
-            write_entry(&w, (uint32_t)i);
-    for (size_t list = 0; list < LISTS; list++) {
-        Lines *kept = &job->parts[index][list];
-        *kept = (Lines){{worker->keep}, w.lists[list].count};
-        buf_add(&kept->text, buf_str(&w.lists[list].text));
-    }
+/* The file, while one of its lists is written. Runs of entries are formatted side by side, and
+ * each then waits for its turn at the file. */
+typedef struct {
+    const BuiltProject *built;
+    Job job;
+    int descriptor;
+    int failure; /* the errno of the first write that failed */
+    List list;
+    size_t counts[LISTS];
+    Once *turns; /* one for each run; it has ended once the run is in the file */
+} Output;
+
+static void put(Output *output, Str text) {
+    if (output->failure == 0 && !file_write_all(output->descriptor, text))
+        output->failure = errno;
 }
 
-/* Returns the number of items. */
-static size_t add_list(const Job *job, size_t part_count, size_t list, StrVec *parts) {
-    Arena *arena = job->inquiry->arena;
-    size_t count = 0;
-    vec_push(arena, parts, list == NODES ? STR(",\n  \"nodes\": [") : STR(",\n  \"edges\": ["));
-    for (size_t i = 0; i < part_count; i++) {
-        const Lines *lines = &job->parts[i][list];
-        size_t comma = count == 0 ? 1 : 0;
-        vec_push(arena, parts, str_slice(buf_str(&lines->text), comma, lines->text.len));
-        count += lines->count;
-    }
-    vec_push(arena, parts, count > 0 ? STR("\n  ]") : STR("]"));
-    return count;
+static void put_lines(Output *output, const Lines *lines) {
+    size_t comma = output->counts[output->list] == 0 ? 1 : 0;
+    put(output, str_slice(buf_str(&lines->text), comma, lines->text.len));
+    output->counts[output->list] += lines->count;
 }
 
-GraphJson graph_json_write(const BuiltProject *built) {
-    const Atlas *atlas = built->atlas;
+static void put_run(void *context, size_t run, Worker *worker) {
+    Output *output = context;
+    const Atlas *atlas = output->job.atlas;
+    Writer w = {&output->job, {{{worker->scratch}}, {{worker->scratch}}}};
+    size_t first = run * ENTRIES_AT_ONCE;
+    for (size_t i = first; i < first + ENTRIES_AT_ONCE && i < atlas->entries.len; i++)
+        if (atlas->entries.items[i].is_listed)
+            (output->list == NODES ? write_entry_nodes : write_entry_edges)(&w, (uint32_t)i);
+    if (run > 0)
+        once_begin(&output->turns[run - 1]); /* it has begun, so this only waits */
+    put_lines(output, &w.lists[output->list]);
+    once_end(&output->turns[run]);
+}
+
+static void put_list(Output *output, List list, const Writer *others) {
+    const Inquiry *inquiry = output->job.inquiry;
+    size_t runs = (output->job.atlas->entries.len + ENTRIES_AT_ONCE - 1) / ENTRIES_AT_ONCE;
+    output->list = list;
+    output->turns = NEW_ARRAY(inquiry->arena, Once, runs);
+    for (size_t i = 0; i < runs; i++)
+        once_begin(&output->turns[i]);
+    put(output, list == NODES ? STR(",\n  \"nodes\": [") : STR(",\n  \"edges\": ["));
+    pool_for(inquiry->pool, runs, put_run, output);
+    put_lines(output, &others->lists[list]);
+    put(output, output->counts[list] > 0 ? STR("\n  ]") : STR("]"));
+}
+
+static bool put_document(void *context, int descriptor) {
+    Output *output = context;
+    const BuiltProject *built = output->built;
     Arena *arena = built->inquiry->arena;
-    size_t runs = (atlas->entries.len + ENTRIES_AT_ONCE - 1) / ENTRIES_AT_ONCE;
-    Job job = {built->inquiry, atlas, NEW_ARRAY(arena, End *, atlas->entries.len),
-               arena_alloc_array(arena, runs + 1, sizeof *job.parts)};
-    pool_for(built->inquiry->pool, atlas->entries.len, escape_ids, &job);
-    pool_for(built->inquiry->pool, runs, write_entries, &job);
-    write_others(&job, job.parts[runs]);
+    output->descriptor = descriptor;
 
     Buf opening = {arena};
     JsonWriter json = {&opening};
     report_json_begin(&json);
     json_begin_object(&json, "project");
-    report_json_project(&json, atlas->project);
+    report_json_project(&json, built->atlas->project);
     json_end_object(&json);
     report_json_warnings(&json, &built->warnings);
     report_json_refusals(&json, &built->refusals);
+    put(output, buf_str(&opening));
 
-    GraphJson result = {{0}};
-    vec_push(arena, &result.parts, buf_str(&opening));
-    result.nodes = add_list(&job, runs + 1, NODES, &result.parts);
-    result.edges = add_list(&job, runs + 1, EDGES, &result.parts);
-    vec_push(arena, &result.parts, STR("\n}\n"));
+    Writer others = {&output->job, {{{arena}}, {{arena}}}};
+    write_others(&others);
+    put_list(output, NODES, &others);
+    put_list(output, EDGES, &others);
+    put(output, STR("\n}\n"));
+    errno = output->failure;
+    return output->failure == 0;
+}
+
+bool graph_json_write(const BuiltProject *built, Str path, GraphCounts *counts, Diag *error) {
+    const Atlas *atlas = built->atlas;
+    Arena *arena = built->inquiry->arena;
+    Output output = {built, {built->inquiry, atlas, NEW_ARRAY(arena, End *, atlas->entries.len)}};
+    pool_for(built->inquiry->pool, atlas->entries.len, escape_ids, &output.job);
+    if (!file_write_with(arena, path, put_document, &output, error))
+        return false;
+    *counts = (GraphCounts){.nodes = output.counts[NODES], .edges = output.counts[EDGES]};
     for (size_t i = 0; i < atlas->entries.len; i++)
-        result.columns += atlas->entries.items[i].columns.len;
-    return result;
+        counts->columns += atlas->entries.items[i].columns.len;
+    return true;
 }

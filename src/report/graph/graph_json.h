@@ -6,9 +6,8 @@
 #include "report/graph/project_report.h"
 
 typedef struct {
-    StrVec parts; /* of the text, which is too large to copy once more */
     size_t nodes, columns, edges;
-} GraphJson;
+} GraphCounts;
 
-/* Formats on the inquiry's pool. The result lives as long as that and the inquiry's arena. */
-GraphJson graph_json_write(const BuiltProject *built);
+/* Formats on the inquiry's pool, straight into the file, since the text can outweigh the graph. */
+bool graph_json_write(const BuiltProject *built, Str path, GraphCounts *counts, Diag *error);

@@ -4,16 +4,24 @@
 #include <sha2.h>
 
 #include "base/buf.h"
+#include "report/graph/deflate.h"
+
+/* Data of up to this many bytes stays as it is, for whoever reads or searches the file. */
+enum { MOST_PLAIN_DATA = 512 * 1024 };
 
 static void add_base64(Buf *out, const uint8_t *bytes, size_t size) {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    size_t end = out->len + (size + 2) / 3 * 4;
+    vec_reserve(out->arena, out, end);
+    char *next = out->items + out->len;
     for (size_t at = 0; at < size; at += 3) {
         uint32_t group = 0;
         for (size_t i = 0; i < 3; i++)
             group = group << 8 | (at + i < size ? bytes[at + i] : 0);
         for (size_t i = 0; i < 4; i++)
-            buf_add_char(out, (char)(at + i <= size ? digits[group >> (18 - 6 * i) & 63] : '='));
+            *next++ = (char)(at + i <= size ? digits[group >> (18 - 6 * i) & 63] : '=');
     }
+    out->len = end;
 }
 
 static void allow_only(Buf *out, const char *directive, Str source) {
@@ -36,39 +44,69 @@ static void add_policy(Buf *out, bool is_live) {
         buf_add_c(out, "; connect-src 'self'");
 }
 
+/* ---- Data ---- */
+
 /* Without a `<`, nothing can end the element. In JSON it only occurs inside a string. */
-static void add_data(Buf *out, Str data) {
-    for (size_t at; (at = str_find_char(data, '<')) != STR_NOT_FOUND;) {
-        buf_add(out, str_slice(data, 0, at));
-        buf_add(out, STR("\\u003c"));
-        data = str_slice(data, at + 1, data.len);
+static void escape_part(void *parts, size_t index, Worker *worker) {
+    Str *part = (Str *)parts + index;
+    Str rest = *part;
+    Buf text = {worker->keep};
+    for (size_t at; (at = str_find_char(rest, '<')) != STR_NOT_FOUND;) {
+        buf_add(&text, str_slice(rest, 0, at));
+        buf_add(&text, STR("\\u003c"));
+        rest = str_slice(rest, at + 1, rest.len);
     }
-    buf_add(out, data);
+    buf_add(&text, rest);
+    *part = buf_str(&text);
 }
 
-/* Copies the shell up to its next blank, which must be this one. */
-static void copy_until(Buf *out, Str *shell, Str blank) {
+/* One line: the part, compressed and in base64. viewer/unpack.js undoes it. */
+static void pack_part(void *parts, size_t index, Worker *worker) {
+    Str *part = (Str *)parts + index;
+    Str packed = deflate_text(worker->scratch, *part);
+    Buf line = {worker->scratch};
+    buf_add_char(&line, '\n');
+    add_base64(&line, (const uint8_t *)packed.ptr, packed.len);
+    *part = str_copy(worker->keep, buf_str(&line));
+}
+
+static void add_data(Arena *out, Pool *pool, StrVec *page, const StrVec *data) {
+    size_t first = page->len, size = 0;
+    for (size_t i = 0; i < data->len; i++) {
+        vec_push(out, page, data->items[i]);
+        size += data->items[i].len;
+    }
+    pool_for(pool, data->len, size > MOST_PLAIN_DATA ? pack_part : escape_part,
+             page->items + first);
+}
+
+/* ---- The shell ---- */
+
+/* Adds the shell up to its next blank, which must be this one. */
+static void add_until(Arena *out, StrVec *page, Str *shell, Str blank) {
     size_t at = str_find(*shell, blank);
     assert(at != STR_NOT_FOUND);
-    buf_add(out, str_slice(*shell, 0, at));
+    vec_push(out, page, str_slice(*shell, 0, at));
     *shell = str_slice(*shell, at + blank.len, shell->len);
 }
 
-Str page_write(Arena *out, Str data, Str version) {
-    Buf page = {out};
+StrVec page_write(Arena *out, Pool *pool, const PageData *data, Str version) {
+    StrVec page = {0};
     Str shell = viewer_shell;
-    vec_reserve(out, &page,
-                data.len + data.len / 16 + 2 * shell.len + viewer_style.len + viewer_script.len);
-    copy_until(&page, &shell, STR("@version@"));
-    buf_add(&page, version);
-    copy_until(&page, &shell, STR("@policy@"));
-    add_policy(&page, version.len > 0);
-    copy_until(&page, &shell, STR("@style@"));
-    buf_add(&page, viewer_style);
-    copy_until(&page, &shell, STR("@data@"));
-    add_data(&page, data);
-    copy_until(&page, &shell, STR("@script@"));
-    buf_add(&page, viewer_script);
-    buf_add(&page, shell);
-    return buf_str(&page);
+    Buf policy = {out};
+    add_policy(&policy, version.len > 0);
+    add_until(out, &page, &shell, STR("@version@"));
+    vec_push(out, &page, version);
+    add_until(out, &page, &shell, STR("@policy@"));
+    vec_push(out, &page, buf_str(&policy));
+    add_until(out, &page, &shell, STR("@style@"));
+    vec_push(out, &page, viewer_style);
+    add_until(out, &page, &shell, STR("@outline@"));
+    add_data(out, pool, &page, &data->outline);
+    add_until(out, &page, &shell, STR("@details@"));
+    add_data(out, pool, &page, &data->details);
+    add_until(out, &page, &shell, STR("@script@"));
+    vec_push(out, &page, viewer_script);
+    vec_push(out, &page, shell);
+    return page;
 }

@@ -4,11 +4,11 @@
  * style run. Only a live page may make a request, and only to where it came from. */
 #pragma once
 
-#include "base/str.h"
+#include "report/graph/page_data.h"
 
-/* `data` is from page_data_write. With a `version`, which is a word that names the data, the page
- * is live: it asks its server for newer data. */
-Str page_write(Arena *out, Str data, Str version);
+/* With a `version`, which is a word that names the data, the page is live: it asks its server for
+ * newer data. The parts of the result live as long as `out` and `pool`. */
+StrVec page_write(Arena *out, Pool *pool, const PageData *data, Str version);
 
 /* The files of viewer/, which viewer/embed.cmake puts into the binary. */
 extern const Str viewer_shell, viewer_style, viewer_script;

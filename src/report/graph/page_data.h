@@ -21,5 +21,14 @@ typedef struct {
 /* Analyses the whole graph. The result lives as long as `arena` and `pool`. */
 PageSubject page_subject_make(Arena *arena, Pool *pool, Graph *graph);
 
-/* Formats on the pool. The text is in `out`. */
-Str page_data_write(Arena *out, Pool *pool, const PageSubject *subject, const DiagVec *warnings);
+/* Two JSON texts, each in parts that end between characters. */
+typedef struct {
+    StrVec outline; /* all that the first picture needs */
+    StrVec details; /* a list with the rest of each node: descriptions, formulas and SQL */
+} PageData;
+
+/* Formats on the pool. The result lives as long as that and `out`. */
+PageData page_data_write(Arena *out, Pool *pool, const PageSubject *subject,
+                         const DiagVec *warnings);
+/* The parts of explain.json, which is the outline with one more member, `details`. */
+StrVec page_data_file(Arena *out, const PageData *data);
