@@ -8,13 +8,9 @@ typedef struct {
     ReviewNode **tasks; /* by their positions in the schedule */
 } Survey;
 
-static bool is_ephemeral(const Resource *resource) {
-    return resource && str_is(resource->materialization, "ephemeral");
-}
-
 /* No target holds it, so only its readers can show what it does. */
 static bool is_inlined(const Review *review, const Resource *resource) {
-    return is_ephemeral(resource) || build_is_temporary(review->diff->head, resource);
+    return build_is_ephemeral(resource) || build_is_temporary(review->diff->head, resource);
 }
 
 static bool is_check(const Resource *resource) {
@@ -136,7 +132,7 @@ static void add_tasks_below(Survey *survey) {
 /* ---- Resources ---- */
 
 static bool is_relocated(const ReviewNode *node) {
-    return !node->base || is_ephemeral(node->base) ||
+    return !node->base || build_is_ephemeral(node->base) ||
            !str_eq(node->base->table_key, node->resource->table_key);
 }
 
@@ -238,7 +234,7 @@ static const Resource *find_namesake(const Review *review, const ReviewNode *nod
     for (size_t i = 0; node->entry && is_relocated(node) && i < all->len; i++) {
         const Resource *other = all->items[i];
         if (other != node->resource && other->kind <= RESOURCE_SNAPSHOT && !other->is_dormant &&
-            !is_ephemeral(other) && str_eq(other->table_key, node->resource->table_key))
+            !build_is_ephemeral(other) && str_eq(other->table_key, node->resource->table_key))
             return other;
     }
     return NULL;

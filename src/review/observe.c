@@ -3,7 +3,7 @@
 #include "review/keys.h"
 
 bool observe_had_relation(const Review *review, const ReviewNode *node) {
-    return node->base && !str_is(node->base->materialization, "ephemeral") &&
+    return node->base && !build_is_ephemeral(node->base) &&
            !build_is_temporary(review->diff->base, node->base);
 }
 

@@ -269,5 +269,4 @@ void review_run(Review *review, Connection *connection, const ReviewWatcher *wat
     review->is_dropped = scratch_drop(review->arena, &run.scratch, &error);
     if (!review->is_dropped)
         review_fail(review, REVIEW_CANNOT_DROP, &error);
-    interrupt_unwatch();
 }

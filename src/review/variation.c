@@ -82,8 +82,7 @@ static bool is_computed_anew(const Review *review, const Resource *resource) {
     const ReviewNode *node = review_node(review, resource);
     return resource && resource->has_sql &&
            ((node && review_builds(node)) || resource->may_be_view ||
-            str_is(resource->materialization, "view") ||
-            str_is(resource->materialization, "ephemeral"));
+            str_is(resource->materialization, "view") || build_is_ephemeral(resource));
 }
 
 static Str column_mark(Arena *out, const Resource *resource, Str key) {

@@ -27,10 +27,6 @@ typedef struct {
     size_t first_waiting, relations_left;
 } Schedule;
 
-static bool is_ephemeral(const Resource *resource) {
-    return str_is(resource->materialization, "ephemeral");
-}
-
 const BuildNode *build_find(const BuildResult *result, Str id) {
     return map_get(&result->by_id, id);
 }
@@ -87,7 +83,7 @@ static void add_needs(Arena *out, const BuildResult *result, Job *job, const Res
         const BuildNode *node = find_in_any(result, parent->id);
         if (node)
             vec_push(out, &job->needs, node);
-        else if (is_ephemeral(parent))
+        else if (build_is_ephemeral(parent))
             add_needs(out, result, job, parent, seen);
     }
 }
@@ -110,7 +106,7 @@ static void plan(Arena *out, Schedule *schedule) {
             map_add(out, &taken, str_lower(out, under->nodes.items[i].relation.identifier));
     for (size_t i = 0; i < resources.len; i++) {
         BuildNode node = {resources.items[i]};
-        if (!resource_is_test(node.resource) && !is_ephemeral(node.resource))
+        if (!resource_is_test(node.resource) && !build_is_ephemeral(node.resource))
             node.relation = scratch_name(out, &schedule->site, node.resource, &taken);
         vec_push(out, &result->nodes, node);
     }
@@ -211,7 +207,7 @@ static bool needs_warehouse(Arena *out, const Site *site, const Job *job) {
         node->why = resource->problem;
         return false;
     }
-    return !is_ephemeral(resource);
+    return !build_is_ephemeral(resource);
 }
 
 static bool build(Task *task) {
@@ -242,7 +238,6 @@ static void run_job(const Site *site, Session *session, BuildNode *node, Worker 
         set_aside(worker->keep, node, lost);
         return;
     }
-    int64_t start = connection_milliseconds();
     Task task = {worker->scratch,
                  worker,
                  site,
@@ -253,7 +248,6 @@ static void run_job(const Site *site, Session *session, BuildNode *node, Worker 
     task_begin(&task);
     bool is_built = build(&task);
     task_end(&task);
-    node->milliseconds = connection_milliseconds() - start;
     if (!is_built && connection_is_lost(session->connection))
         diag_set(worker->keep, lost, (Place){0},
                  "the connection was lost while '%.*s' was built: %.*s",

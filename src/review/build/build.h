@@ -29,12 +29,9 @@ typedef struct {
     RelationName relation; /* in the scratch schema */
     BuildStart start;
     Str start_reason; /* empty unless it is an incremental model or a snapshot */
-    size_t hooks_run;
 
     TestVerdict verdict;
     int64_t failures; /* what a data test counted; the rows that differ in a unit test */
-
-    int64_t milliseconds;
 } BuildNode;
 
 typedef struct BuildResult {
@@ -44,8 +41,8 @@ typedef struct BuildResult {
     const struct BuildResult *under;
 } BuildResult;
 
-/* One go at some resources. A later pass can build them again under other names: in full, to see
- * what a copy hides; as before, to find columns that differ on every run; or from the base. */
+/* One go at some resources. A later pass can build them again under other names: from another
+ * start, to see what a copy hides, or as before, to find columns that differ on every run. */
 typedef struct {
     /* Loaded for the target that is compared with, so its names are those of that target. */
     const Project *project;
@@ -54,7 +51,7 @@ typedef struct {
     /* A ref gives what this pass builds, or else what `under` and those under it built, or else
      * the relation that is deployed. May be NULL. */
     const BuildResult *under;
-    const char *suffix; /* of the names, such as "__full"; each pass needs its own. NULL for
+    const char *suffix; /* of the names, such as "__afresh"; each pass needs its own. NULL for
                          * the first pass, the only one whose hooks write outside the schema */
     /* Why incremental models and snapshots start empty, such as "--no-clone was given". NULL to
      * start them from their deployed tables. */
@@ -74,6 +71,8 @@ const BuildNode *build_find(const BuildResult *result, Str id);
 
 /* Where the target that `project` was loaded for keeps this resource. */
 RelationName build_deployed_name(Arena *out, const Project *project, const Resource *resource);
+/* False for NULL. */
+bool build_is_ephemeral(const Resource *resource);
 /* Whether it is a table of plain SQL that does not outlast its file: a temporary one, or one that
  * the file makes and then drops. A pass builds it for its readers. False for NULL. */
 bool build_is_temporary(const Project *project, const Resource *resource);

@@ -151,7 +151,7 @@ static bool check_foreign_key(Task *task, const Data *constraint, StrVec near) {
     }
     if (far.len != near.len || far.len == 0)
         return task_refuse(task, "a foreign key of its contract does not list its columns");
-    if (!task_render_text(task, to, &table))
+    if (!template_render_text(task, to, &table))
         return false;
     StrVec matches = {0};
     for (size_t i = 0; i < near.len; i++)

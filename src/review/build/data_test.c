@@ -12,7 +12,7 @@ static Str setting(const Task *task, const Data *from_macro, const char *key, co
 bool data_test_run(Task *task) {
     Str failing;
     const Data *from_macro;
-    if (!task_render_sql(task, task->resource, &failing, &from_macro))
+    if (!template_render_sql(task, task->resource, &failing, &from_macro))
         return false;
     Str limit = setting(task, from_macro, "limit", "");
     Str query =

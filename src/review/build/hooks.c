@@ -77,7 +77,6 @@ bool hooks_run_statement(Task *task, Str text, const Statement *statement, Rows 
 static bool run_script(Task *task, Str sql) {
     sql = rewrite_names(task, sql, true);
     StatementVec statements = script_parse(task->arena, task->dialect, sql);
-    task->node->hooks_run += statements.len > 0;
     for (size_t i = 0; i < statements.len; i++)
         if (!hooks_run_statement(task, sql, &statements.items[i], NULL))
             return false;
@@ -95,8 +94,9 @@ static bool run_hooks(Task *task, const char *key, bool in_transaction) {
     for (size_t i = 0; is_done && i < data_len(hooks); i++) {
         Str sql;
         if (data_bool_or(data_get(hooks->items[i], "transaction"), true) == in_transaction)
-            is_done = task_render_text(task, data_text(data_get(hooks->items[i], "sql")), &sql) &&
-                      run_script(task, sql);
+            is_done =
+                template_render_text(task, data_text(data_get(hooks->items[i], "sql")), &sql) &&
+                run_script(task, sql);
     }
     task->is_in_hook = false;
     task->live.target = NULL;
@@ -117,7 +117,7 @@ bool hooks_run_after(Task *task) {
 StrVec build_hooks(Arena *out, const Resource *resource) {
     static const char *const keys[] = {"pre-hook", "sql_header", "post-hook"};
     StrVec listed = {0};
-    if (str_is(resource->materialization, "ephemeral"))
+    if (build_is_ephemeral(resource))
         return listed;
     for (size_t k = 0; k < COUNTOF(keys); k++) {
         const Data *value = data_get(resource->config, keys[k]);

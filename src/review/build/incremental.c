@@ -20,8 +20,8 @@ Str incremental_strategy(const Platform *platform, const Resource *resource) {
     const Data *key = data_get(resource->config, "unique_key");
     if (strategy.len > 0 && !str_is(strategy, "default"))
         return strategy;
-    return str_from(data_len(key) > 0 || data_text(key).len > 0 ? platform->keyed_strategy
-                                                                : platform->keyless_strategy);
+    return str_from(data_len(key) > 0 || data_text(key).len > 0 ? platform->strategies.keyed
+                                                                : platform->strategies.keyless);
 }
 
 static bool run(const Increment *increment, const char *pattern, Str more) {

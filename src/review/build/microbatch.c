@@ -65,7 +65,7 @@ bool microbatch_build(Task *task) {
         task->live.batch_start = moment_text(task->arena, start);
         task->live.batch_end = moment_text(task->arena, end);
         Str query;
-        if (!task_render_sql(task, task->resource, &query, NULL) ||
+        if (!template_render_sql(task, task->resource, &query, NULL) ||
             !(is_first ? hooks_run_before(task) : task_begin_transaction(task)) ||
             !(task->live.is_incremental ? incremental_apply(task, query)
                                         : model_create_table(task, query)) ||

@@ -40,7 +40,7 @@ static bool build_incremental(Task *task) {
     task->live.is_incremental = task->node->start != START_FULL;
     if (str_is(incremental_strategy(task->platform, task->resource), "microbatch"))
         return microbatch_build(task);
-    return task_render_sql(task, task->resource, &query, NULL) && hooks_run_before(task) &&
+    return template_render_sql(task, task->resource, &query, NULL) && hooks_run_before(task) &&
            (task->live.is_incremental ? incremental_apply(task, query)
                                       : model_create_table(task, query)) &&
            contract_check_foreign_keys(task) && hooks_run_after(task);
@@ -51,7 +51,7 @@ bool model_build(Task *task) {
     if (str_is(materialization, "incremental"))
         return build_incremental(task);
     task->reads_own_past = true;
-    bool is_rendered = task_render_sql(task, task->resource, &query, NULL);
+    bool is_rendered = template_render_sql(task, task->resource, &query, NULL);
     task->reads_own_past = false;
     if (!is_rendered || !hooks_run_before(task))
         return false;

@@ -78,8 +78,10 @@ static unsigned number_readings(Str number) {
             point = digits;
         else if (!ascii_is_digit(number.ptr[at]))
             return 0;
-        else if (digits++, number.ptr[at] != '0')
-            last = digits;
+        else if (number.ptr[at] == '0')
+            digits++;
+        else
+            last = ++digits;
     }
     if (digits == 0 ||
         (at < number.len && !str_to_int(str_slice(number, at + 1, number.len), &exponent)))
@@ -114,14 +116,14 @@ static void infer(void *context, size_t index, Str cell) {
         column->readings &= readings_of(seed, cell, column->readings);
 }
 
-static const char *inferred_type(const Platform *platform, unsigned readings) {
+static const char *inferred_type(const SeedTypes *types, unsigned readings) {
     if (readings & AS_NUMBER)
-        return readings & AS_WHOLE ? platform->integer_type : platform->number_type;
+        return readings & AS_WHOLE ? types->integer : types->number;
     if (readings & AS_DATE)
         return "date";
     if (readings & (AS_TIMESTAMP | AS_ISO_TIMESTAMP))
-        return platform->timestamp_type;
-    return readings & AS_BOOL ? "boolean" : platform->text_type;
+        return types->timestamp;
+    return readings & AS_BOOL ? "boolean" : types->text;
 }
 
 /* ---- Writing rows ---- */
@@ -214,7 +216,7 @@ static bool create_table(Seed *seed, Str text, char delimiter) {
     for (size_t i = 0; i < seed->columns.len; i++) {
         Column *column = &seed->columns.items[i];
         if (column->type.len == 0)
-            column->type = str_from(inferred_type(task->platform, column->readings));
+            column->type = str_from(inferred_type(task->platform->seed_types, column->readings));
         vec_push(
             task->arena, &items,
             FILL(task->arena, "{name} {type}", {"name", column->name}, {"type", column->type}));

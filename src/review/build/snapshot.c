@@ -46,7 +46,7 @@ static bool hash_of(Task *task, StrVec parts, Str last, Str *hash) {
         buf_add_char(&call, ',');
     }
     buf_add_c(&call, "]) }}");
-    return task_render_text(task, buf_str(&call), hash);
+    return template_render_text(task, buf_str(&call), hash);
 }
 
 static bool read_settings(Task *task, Snapshot *snapshot) {
@@ -70,7 +70,7 @@ static bool read_settings(Task *task, Snapshot *snapshot) {
         (by_time ? snapshot->changed_at.len : task_settings(task, "check_cols").len) == 0)
         return task_fail(task, "a snapshot needs a unique_key and %s",
                          by_time ? "updated_at" : "check_cols");
-    if (!task_render_text(task, STR("{{ snapshot_get_time() }}"), &snapshot->now))
+    if (!template_render_text(task, STR("{{ snapshot_get_time() }}"), &snapshot->now))
         return false;
     if (snapshot->changed_at.len == 0)
         snapshot->changed_at = snapshot->now;
@@ -218,7 +218,7 @@ bool snapshot_build(Task *task) {
     Snapshot snapshot;
     Str query;
     if (!read_settings(task, &snapshot) || !start_from_deployed(task) ||
-        !task_render_sql(task, task->resource, &query, NULL) || !hooks_run_before(task))
+        !template_render_sql(task, task->resource, &query, NULL) || !hooks_run_before(task))
         return false;
     return (task->node->start == START_FULL
                 ? model_create_table(task, versions_of(&snapshot, query, (Str){0}))

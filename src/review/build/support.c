@@ -37,6 +37,10 @@ RelationName build_deployed_name(Arena *out, const Project *project, const Resou
     return (RelationName){parts[0], parts[1], parts[2]};
 }
 
+bool build_is_ephemeral(const Resource *resource) {
+    return resource && str_is(resource->materialization, "ephemeral");
+}
+
 /* ---- dbt's settings ---- */
 
 /* The first setting that rests on a value that is not known here and could change the rows. */
@@ -71,7 +75,7 @@ static bool supports_incremental(Arena *out, const Platform *platform, const Res
                                  Diag *why) {
     static const char *const not_followed[] = {"merge_clauses", "merge_on_using_columns"};
     Str strategy = incremental_strategy(platform, resource);
-    if (!adapter_lists(platform->strategies, strategy))
+    if (!adapter_lists(platform->strategies.all, strategy))
         return diag_set(out, why, resource->place, "a review has no strategy '%.*s' on %s",
                         STR_ARG(strategy), platform->title);
     for (size_t i = 0; i < COUNTOF(not_followed); i++)

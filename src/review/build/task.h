@@ -71,10 +71,6 @@ RelationName task_work_name(Task *task, const char *purpose);
 bool task_work_table(Task *task, const char *purpose, Str query, Str *name,
                      StoredColumnVec *columns);
 
-/* The resource's query, rendered, with the names in it moved. */
-bool task_render_sql(Task *task, const Resource *resource, Str *sql, const Data **config);
-bool task_render_text(Task *task, Str template, Str *text);
-
 Str task_quote(const Task *task, Str name);
 Str task_relation(const Task *task, RelationName name);
 /* A setting that is a piece of SQL, or a list of them, with the names in each moved. */
@@ -84,6 +80,13 @@ StrVec task_settings(Task *task, const char *key);
 Str task_each(const Task *task, const StrVec *items, const char *pattern, const char *separator);
 StrVec task_quoted_names(const Task *task, const StoredColumnVec *columns);
 const StoredColumn *task_find_column(const StoredColumnVec *columns, Str name);
+
+/* ---- template.c ---- */
+
+Live template_live(Task *task);
+/* The resource's query, rendered, with the names in it moved. */
+bool template_render_sql(Task *task, const Resource *resource, Str *sql, const Data **config);
+bool template_render_text(Task *task, Str template, Str *text);
 
 /* ---- guard.c ---- */
 

@@ -111,7 +111,7 @@ static bool input_as_sql(Task *task, const Resource *input, const Data *given, S
         real = build_deployed_name(task->arena, task->project, input);
     StoredKind kind = STORED_NOTHING;
     StoredColumnVec columns = {0};
-    if (!str_is(input->materialization, "ephemeral") && !task_describe(task, real, &kind, &columns))
+    if (!build_is_ephemeral(input) && !task_describe(task, real, &kind, &columns))
         return false;
     if (kind == STORED_NOTHING)
         return task_refuse(task, "'%.*s' has no table to give a fixture its columns",
@@ -147,7 +147,7 @@ static bool has_all_fixtures(Task *task, const Resource *model, Str query) {
         RelationName name;
         if (!task_locate(task, parent, &name))
             name = build_deployed_name(task->arena, task->project, parent);
-        bool is_read = str_is(parent->materialization, "ephemeral") ||
+        bool is_read = build_is_ephemeral(parent) ||
                        str_find(query, task_relation(task, name)) != STR_NOT_FOUND;
         if (is_read && !map_find(&task->fixtures, parent->id))
             return task_fail(task, "it gives no rows for '%.*s', which the model reads",
@@ -211,7 +211,7 @@ bool unit_test_run(Task *task) {
     task->live.overrides = overrides ? overrides : data_null();
     Str query, actual, expected = fixture_text(task, expect);
     StoredColumnVec columns;
-    if (!make_fixtures(task, model) || !task_render_sql(task, model, &query, NULL) ||
+    if (!make_fixtures(task, model) || !template_render_sql(task, model, &query, NULL) ||
         !has_all_fixtures(task, model, query) ||
         !task_work_table(task, "actual", query, &actual, &columns))
         return false;

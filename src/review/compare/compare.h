@@ -123,9 +123,3 @@ static inline bool compare_is_number(const Type *type) {
 static inline bool compare_has_tolerance(const ComparedColumn *column) {
     return column->tolerance.absolute > 0 || column->tolerance.relative > 0;
 }
-
-/* Whether any row or value differs. */
-static inline bool compare_rows_differ(const DataDiff *diff) {
-    return diff->branch_rows != diff->target_rows || diff->changed > 0 ||
-           diff->branch_only.count > 0 || diff->target_only.count > 0;
-}

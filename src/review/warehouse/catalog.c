@@ -73,17 +73,6 @@ bool connection_describe(Arena *out, Connection *connection, RelationName relati
     return !columns || connection_columns(out, connection, relation, columns, error);
 }
 
-bool connection_estimate_rows(Arena *out, Connection *connection, RelationName relation,
-                              int64_t *rows, Diag *error) {
-    const char *pattern = connection_platform(connection)->estimate;
-    Rows result = {0};
-    if (pattern && !ask(out, connection, pattern, relation, &result, error))
-        return false;
-    if (result.rows.len == 0 || !str_to_int(cell(&result, 0, 0), rows))
-        *rows = -1;
-    return true;
-}
-
 bool connection_list_schemas(Arena *out, Connection *connection, Str database, StrVec *schemas,
                              Diag *error) {
     Rows rows;

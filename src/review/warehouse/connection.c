@@ -163,7 +163,7 @@ static bool run_unlogged(Arena *out, Connection *connection, Str sql, Rows *rows
     return is_done || explain(out, server, call.said, sql, error);
 }
 
-int64_t connection_milliseconds(void) {
+static int64_t milliseconds_now(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
@@ -173,7 +173,7 @@ static bool run(Arena *out, Connection *connection, Str sql, Str shown, Rows *ro
     Server *server = connection->server;
     if (is_interrupted(connection))
         return diag_set(out, error, (Place){0}, "interrupted");
-    int64_t start = connection_milliseconds();
+    int64_t start = milliseconds_now();
     bool is_done = run_unlogged(out, connection, sql, rows, error);
     Str subject = connection->subject, outcome = is_done ? STR("ok") : error->message;
     subject = str_take_until(&subject, '\n');
@@ -181,7 +181,7 @@ static bool run(Arena *out, Connection *connection, Str sql, Str shown, Rows *ro
     pthread_mutex_lock(&server->lock);
     buf_printf(&server->log, "-- %.*s%s%s%.*s, %" PRId64 " ms\n%.*s\n;\n\n", STR_ARG(subject),
                subject.len > 0 ? ": " : "", is_done ? "" : "failed: ", STR_ARG(outcome),
-               connection_milliseconds() - start, STR_ARG(shown));
+               milliseconds_now() - start, STR_ARG(shown));
     pthread_mutex_unlock(&server->lock);
     return is_done;
 }

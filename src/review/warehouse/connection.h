@@ -59,9 +59,6 @@ void connection_set_subject(Connection *connection, Str subject);
 /* The statements of it and its siblings so far, as SQL, with outcomes and times in comments. */
 Str connection_log(Arena *out, Connection *connection);
 
-/* The clock that the log uses, for timing other work. */
-int64_t connection_milliseconds(void);
-
 /* ---- The catalog; no row of a relation is read ---- */
 
 /* `columns` may be NULL. */
@@ -70,9 +67,6 @@ bool connection_describe(Arena *out, Connection *connection, RelationName relati
 /* Of a relation that is known to exist. */
 bool connection_columns(Arena *out, Connection *connection, RelationName relation,
                         StoredColumnVec *columns, Diag *error);
-/* From statistics. -1 where there are none, as for a view. */
-bool connection_estimate_rows(Arena *out, Connection *connection, RelationName relation,
-                              int64_t *rows, Diag *error);
 /* The stored names of the schemas in a database. */
 bool connection_list_schemas(Arena *out, Connection *connection, Str database, StrVec *schemas,
                              Diag *error);

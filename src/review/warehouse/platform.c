@@ -1,5 +1,15 @@
 #include "review/warehouse/platform.h"
 
+/* How most drivers are named. */
+#define ADBC_PACKAGE(name)                                                                         \
+    .library = "adbc_driver_" name, .entry_point = "AdbcDriverInit",                               \
+    .python_module = "adbc_driver_" name, .package = "adbc-driver-" name
+
+static const SeedTypes standard_types = {"text", "integer", "float8",
+                                         "timestamp without time zone"};
+static const SeedTypes bigquery_types = {"string", "int64", "float64", "datetime"};
+static const SeedTypes spark_types = {"string", "bigint", "double", "timestamp"};
+
 static const Platform platforms[] = {
     {
         "duckdb",
@@ -19,30 +29,19 @@ static const Platform platforms[] = {
         .kind_column = 1,
         .view_mark = "VIEW",
         .columns = "describe {relation}",
-        .estimate = "select estimated_size from duckdb_tables() "
-                    "where lower(database_name) = lower({database}) "
-                    "and lower(schema_name) = lower({schema}) "
-                    "and lower(table_name) = lower({identifier})",
         .has_transactions = true,
         .has_sessions = true,
         .has_updates = true,
         .enforces_constraints = true,
         .name_limit = 255,
-        .strategies = "append|delete+insert|merge|microbatch",
-        .keyed_strategy = "delete+insert",
-        .keyless_strategy = "append",
-        .text_type = "text",
-        .integer_type = "integer",
-        .number_type = "float8",
-        .timestamp_type = "timestamp",
+        .strategies = {"append|delete+insert|merge|microbatch", .keyed = "delete+insert",
+                       .keyless = "append"},
+        .seed_types = &standard_types,
     },
     {
         "postgres",
         "PostgreSQL",
-        .library = "adbc_driver_postgresql",
-        .entry_point = "AdbcDriverInit",
-        .python_module = "adbc_driver_postgresql",
-        .package = "adbc-driver-postgresql",
+        ADBC_PACKAGE("postgresql"),
         .conda_package = "libadbc-driver-postgresql",
         .sign_in = sign_in_postgres,
         /* COPY takes neither a final comment nor SHOW, and our results are small. */
@@ -57,12 +56,6 @@ static const Platform platforms[] = {
         .columns = "select attname::text, pg_catalog.format_type(atttypid, atttypmod) "
                    "from pg_catalog.pg_attribute where attrelid = {relation_text}::regclass "
                    "and attnum > 0 and not attisdropped order by attnum",
-        /* Statistics may be stale, so they are scaled to the table's size now. A table that was
-         * never analysed has no more rows than its pages could hold. */
-        .estimate = "select (pg_catalog.pg_relation_size(oid) / 8192 * case "
-                    "when reltuples > 0 and relpages > 0 then reltuples / relpages "
-                    "else 291 end)::bigint from pg_catalog.pg_class "
-                    "where oid = pg_catalog.to_regclass({relation_text}) and relkind in ('r', 'm')",
         .before_drop = "set lock_timeout = '60s'",
         .has_one_database = true,
         .has_transactions = true,
@@ -71,21 +64,14 @@ static const Platform platforms[] = {
         .enforces_constraints = true,
         .materializations = "materialized_view",
         .name_limit = 63,
-        .strategies = "append|delete+insert|merge|microbatch",
-        .keyed_strategy = "delete+insert",
-        .keyless_strategy = "append",
-        .text_type = "text",
-        .integer_type = "integer",
-        .number_type = "float8",
-        .timestamp_type = "timestamp without time zone",
+        .strategies = {"append|delete+insert|merge|microbatch", .keyed = "delete+insert",
+                       .keyless = "append"},
+        .seed_types = &standard_types,
     },
     {
         "snowflake",
         "Snowflake",
-        .library = "adbc_driver_snowflake",
-        .entry_point = "AdbcDriverInit",
-        .python_module = "adbc_driver_snowflake",
-        .package = "adbc-driver-snowflake",
+        ADBC_PACKAGE("snowflake"),
         .conda_package = "libadbc-driver-snowflake",
         .sign_in = sign_in_snowflake,
         .schemas = "select schema_name from {in_database}.information_schema.schemata",
@@ -94,29 +80,19 @@ static const Platform platforms[] = {
         .kind_column = 1,
         .view_mark = "VIEW",
         .columns = "describe table {relation}",
-        .estimate = "select row_count from {in_database}.information_schema.tables "
-                    "where table_schema = {schema} and table_name = {identifier}",
         .has_sessions = true,
         .has_updates = true,
         .name_limit = 255,
         /* A transient table can only be cloned to another. */
         .clone = "create transient table {to} clone {from}",
         .retype = "alter table {to} alter {column} set data type {type}",
-        .strategies = "append|delete+insert|merge",
-        .keyed_strategy = "merge",
-        .keyless_strategy = "merge",
-        .text_type = "text",
-        .integer_type = "integer",
-        .number_type = "float8",
-        .timestamp_type = "timestamp without time zone",
+        .strategies = {"append|delete+insert|merge", .keyed = "merge", .keyless = "merge"},
+        .seed_types = &standard_types,
     },
     {
         "bigquery",
         "BigQuery",
-        .library = "adbc_driver_bigquery",
-        .entry_point = "AdbcDriverInit",
-        .python_module = "adbc_driver_bigquery",
-        .package = "adbc-driver-bigquery",
+        ADBC_PACKAGE("bigquery"),
         .conda_package = "libadbc-driver-bigquery",
         .sign_in = sign_in_bigquery,
         .schemas = "select schema_name from {in_database}.INFORMATION_SCHEMA.SCHEMATA",
@@ -127,26 +103,16 @@ static const Platform platforms[] = {
         .no_schema = "Not found: Dataset",
         .columns = "select column_name, data_type from {in_schema}.INFORMATION_SCHEMA.COLUMNS "
                    "where table_name = {identifier} and is_hidden = 'NO' order by ordinal_position",
-        .estimate = "select row_count from {in_schema}.__TABLES__ "
-                    "where table_id = {identifier} and type = 1",
         .has_updates = true,
         .name_limit = 1024,
         .clone = "create table {to} clone {from}",
-        .strategies = "merge",
-        .keyed_strategy = "merge",
-        .keyless_strategy = "merge",
-        .text_type = "string",
-        .integer_type = "int64",
-        .number_type = "float64",
-        .timestamp_type = "datetime",
+        .strategies = {"merge", .keyed = "merge", .keyless = "merge"},
+        .seed_types = &bigquery_types,
     },
     {
         "spark",
         "Spark Connect",
-        .library = "adbc_driver_spark",
-        .entry_point = "AdbcDriverInit",
-        .python_module = "adbc_driver_spark",
-        .package = "adbc-driver-spark",
+        ADBC_PACKAGE("spark"),
         .sign_in = sign_in_spark,
         .schemas = "show schemas",
         .relations = "show table extended in {in_schema} like {pattern}",
@@ -157,13 +123,8 @@ static const Platform platforms[] = {
         .columns = "describe table {relation}",
         .has_sessions = true,
         .name_limit = 128,
-        .strategies = "append",
-        .keyed_strategy = "append",
-        .keyless_strategy = "append",
-        .text_type = "string",
-        .integer_type = "bigint",
-        .number_type = "double",
-        .timestamp_type = "timestamp",
+        .strategies = {"append", .keyed = "append", .keyless = "append"},
+        .seed_types = &spark_types,
     },
 };
 

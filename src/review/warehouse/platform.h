@@ -20,6 +20,17 @@ typedef struct {
     Diag *error;
 } SignIn;
 
+/* What dbt gives the columns of a seed. */
+typedef struct {
+    const char *text, *integer, *number, *timestamp;
+} SeedTypes;
+
+/* Of incremental models. */
+typedef struct {
+    const char *all;             /* with `|` between them */
+    const char *keyed, *keyless; /* the defaults, with and without a `unique_key` */
+} Strategies;
+
 typedef struct {
     const char *type, *title;
 
@@ -39,7 +50,6 @@ typedef struct {
     const char *view_mark; /* is in the kind of a view */
     const char *no_schema; /* is in the error for a schema that does not exist; may be NULL */
     const char *columns;
-    const char *estimate;    /* may be NULL */
     const char *before_drop; /* keeps a drop from waiting for ever; may be NULL */
 
     bool has_one_database;        /* for each session, so a schema's name stands alone */
@@ -51,9 +61,8 @@ typedef struct {
     size_t name_limit;            /* in bytes */
     const char *clone;            /* makes {to} from {from} and copies no data; may be NULL */
     const char *retype;           /* gives {column} of {to} the {type}; NULL where dbt copies it */
-    const char *strategies;       /* of incremental models, with `|` between them */
-    const char *keyed_strategy, *keyless_strategy; /* the defaults, by `unique_key` */
-    const char *text_type, *integer_type, *number_type, *timestamp_type; /* of seeds' columns */
+    Strategies strategies;
+    const SeedTypes *seed_types;
 } Platform;
 
 /* By dbt's name for the adapter. NULL if a review cannot run there. */
