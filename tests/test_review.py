@@ -233,6 +233,27 @@ def test_a_failed_unit_test_is_a_finding_and_hooks_are_announced(shop):
 
 
 @one_engine
+def test_a_changed_hook_is_shown_as_sql(shop):
+    hooks = "[{'sql': 'update {{ this }} set orders = 0', 'transaction': false}, 'select 1']"
+    shop.edit("models/statuses.sql", "'analyze {{ this }}'", hooks)
+    text = re.sub("[«»]", "", shop.review(code=1).stdout)
+    assert "was post-hook: analyze {{ this }}\n" in text
+    assert "update {{ this }} set orders = 0 (outside the transaction); select 1\n" in text
+
+
+@one_engine
+def test_a_rule_for_a_column_that_is_not_there_gets_a_warning(shop):
+    shop.project.commit({"downwind.yml": "review: {exclude_columns: [_synced_at, run_idd]}"})
+    discount_vouchers(shop)
+    flags = ["--exclude-column=cnets", "--exclude-column=STATUS", "--tolerance=orders.cents=1"]
+    assert {(w["message"], w["hint"]) for w in shop.report(*flags, code=1)["warnings"]} == {
+        ("nothing that was compared has a column 'cnets' to exclude", "Did you mean 'cents'?"),
+        ("nothing that was compared has a column 'run_idd' to exclude", "Did you mean 'run_id'?"),
+        ("orders has no column 'cents' to give a tolerance", None),
+    }
+
+
+@one_engine
 def test_a_model_that_fails_is_a_finding_and_its_readers_are_not_validated(shop):
     shop.edit("models/stg_payments.sql", " cents,", "")
     report = shop.report(code=1)

@@ -233,6 +233,35 @@ def test_random_tables_agree_with_a_count_in_python(engine, tmp_path, request):
     assert min(methods["keyed"], methods["multiset"]) >= 10
 
 
+def test_a_collation_hides_no_change_of_case_at_any_depth(tmp_path, request):
+    shapes = {
+        "bare": "%s",
+        "listed": "[%s]",
+        "fixed": "array_value(%s)",
+        "field": "{'x': %s}",
+        "mapped": "map {'x': %s}",
+        "deep": "[{'x': [%s]}]",
+    }
+
+    def models(letter):
+        text = f"'{letter}' collate nocase"
+        return {
+            f"{name}_{key}": f"select 1 as k, {shape % text} as v union all select 2, null"
+            for name, shape in shapes.items()
+            for key in ("k", "v", "none")
+        }
+
+    plain = Plain(tmp_path, new_warehouse("duckdb", tmp_path, request), models("a"))
+    keys = [f"--key={name}_{key}={key}" for name in shapes for key in "kv"]
+    report = plain.review(models("A"), *keys)
+    assert {name: totals(node) for name, node in by_name(report).items()} == {
+        name: (1, 1, 0, 0) if name.endswith("_k") else (1, 0, 1, 1) for name in models("a")
+    }
+    assert findings(report)["listed_k", "changed_values", "v"]["examples"] == [
+        {"key": {"k": "1"}, "was": "[a]", "now": "[A]"}
+    ]
+
+
 FUNCTIONS = {
     "duckdb": "create macro main.stamp() as now()",
     "postgres": "create function public.stamp() returns timestamptz return clock_timestamp()",

@@ -229,6 +229,19 @@ def test_only_a_hook_writes_outside_the_schema(shop):
     assert shop.warehouse.query("select * from audit.runs") == [("dev",)]
 
 
+def test_a_template_cannot_change_a_table_that_is_compared(shop):
+    undo = "{% do run_query('update ' ~ ref('orders') ~ ' set amount = 10') %}"
+    shop.project.write(
+        {"tests/undoes.sql": undo + "select 1 where false", "models/slow.sql": undo + "select 1 id"}
+    )
+    report = shop.review(code=1).json
+    assert {found["node"] for found in report["findings"]} == {"orders"}
+    assert {(gap["node"], gap["reason"].lower()) for gap in report["incomplete"]} == {
+        (name, "its template runs `update` on a table that the review compares; only a hook may")
+        for name in ("slow", "undoes")
+    }
+
+
 @on_postgres
 def test_a_query_cannot_write_through_a_function(shop):
     shop.warehouse.query(
@@ -242,6 +255,7 @@ def test_a_query_cannot_write_through_a_function(shop):
 def test_a_later_pass_repeats_only_the_hooks_that_make_its_rows(shop):
     model = hooked("insert into audit.runs values ('x'); update {{ this }} set amount = 0")
     reader = "select orders.amount from {{ ref('orders') }} where orders.id = 1"
+    reader += "{{ config(pre_hook=\"update {{ ref('orders') }} set amount = 7\") }}"
     models = {"orders": model.replace("1 as id", "1 as id, 5 as amount"), "slow": reader}
     assert shop.build(models, SUFFIX="__again") == dict.fromkeys(models, ("done", ""))
     assert shop.warehouse.query("select * from scratch.slow__again") == [(0,)]

@@ -188,7 +188,20 @@ static bool same_value(Str key, const Data *a, const Data *b) {
            hash_eq(hash_value(key, a), hash_value(key, b));
 }
 
-static Str show_value(Arena *out, const Data *value) {
+static Str show_hooks(Arena *out, const Data *hooks) {
+    Buf text = {out};
+    for (size_t i = 0; i < hooks->len; i++) {
+        bool is_inside = data_bool_or(data_get(hooks->items[i], "transaction"), true);
+        Str sql = str_trim(data_text(data_get(hooks->items[i], "sql")));
+        buf_printf(&text, "%s%.*s%s", i > 0 ? "; " : "", STR_ARG(sql),
+                   is_inside ? "" : " (outside the transaction)");
+    }
+    return buf_str(&text);
+}
+
+static Str show_value(Arena *out, Str key, const Data *value) {
+    if (str_ends_with(key, STR("-hook")) && data_is(value, DATA_LIST))
+        return show_hooks(out, value);
     if (data_is_scalar(value) || is_unset(value))
         return data_text(value);
     Buf text = {out};
@@ -302,8 +315,8 @@ Settings settings_compare(Arena *out, const Revisions *revisions, const Pair *pa
         if (head->kind == RESOURCE_SEED && str_is(key, "column_types") && base->declared &&
             head->declared)
             continue;
-        ConfigDiff diff = {key, show_value(out, data_find(base->config, key)),
-                           show_value(out, data_find(head->config, key))};
+        ConfigDiff diff = {key, show_value(out, key, data_find(base->config, key)),
+                           show_value(out, key, data_find(head->config, key))};
         bool is_dbt = !project_has_statements(revisions->projects[SIDE_HEAD], head);
         record(out, &settings, pair, diff, is_dbt ? effect_of(revisions, pair, key) : EFFECT_DATA);
     }

@@ -1,6 +1,7 @@
 #include "review/observe.h"
 
 #include "review/keys.h"
+#include "review/rules.h"
 
 bool observe_had_relation(const Review *review, const ReviewNode *node) {
     return node->base && !build_is_ephemeral(node->base) &&
@@ -11,27 +12,6 @@ RelationName observe_deployed_name(const Review *review, const ReviewNode *node)
     if (!observe_had_relation(review, node))
         return build_deployed_name(review->arena, review->diff->head, node->resource);
     return build_deployed_name(review->arena, review->diff->base, node->base);
-}
-
-static void apply_rule(const Review *review, const Rule *rule, DataDiff *data) {
-    for (size_t i = 0; rule->columns.len == 0 && i < data->columns.len; i++)
-        if (type_is(data->columns.items[i]->branch.type, rule->family))
-            data->columns.items[i]->tolerance = rule->tolerance;
-    for (size_t i = 0; i < rule->columns.len; i++) {
-        ComparedColumn *column = compare_find_column(review->arena, review->diff->head->dialect,
-                                                     data, rule->columns.items[i]);
-        if (column && rule->kind == RULE_EXCLUDE && compare_has_both(column))
-            column->set_aside = STR("excluded by the review's settings");
-        if (column && rule->kind == RULE_TOLERANCE)
-            column->tolerance = rule->tolerance;
-    }
-}
-
-static void apply_rules(const Review *review, const RuleVec *rules, DataDiff *data) {
-    for (int by_column = 0; by_column <= 1; by_column++)
-        for (size_t i = 0; i < rules->len; i++)
-            if ((rules->items[i].columns.len > 0) == by_column)
-                apply_rule(review, &rules->items[i], data);
 }
 
 static ComparedColumn *snapshot_column(const Review *review, const ReviewNode *node, DataDiff *data,
@@ -94,7 +74,7 @@ static const DataDiff *compare_relations(Observer *observer, ReviewNode *node, R
         .cursor = keys_cursor_of(node),
         .window_hours = review->settings.window_hours,
     };
-    apply_rules(review, &node->rules, data);
+    rules_apply(review, &node->rules, data);
     if (node->resource->kind == RESOURCE_SNAPSHOT)
         options.filter = narrow_to_current_rows(review, node, data);
     variation_set_aside(&observer->variations, node, data);

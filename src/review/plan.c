@@ -2,6 +2,7 @@
 
 #include "graph/select.h"
 #include "review/impact.h"
+#include "review/rules.h"
 
 /* What a reader of some node would find. */
 typedef struct {
@@ -197,22 +198,6 @@ static void add_refusals(Review *review) {
     }
 }
 
-static void warn_of_unknown_models(Review *review, const RuleVec *rules) {
-    const ResourceVec *all = &review->diff->head->resources;
-    for (size_t i = 0; i < rules->len; i++) {
-        Str model = rules->items[i].model;
-        bool is_known = model.len == 0 || (i > 0 && str_eq(model, rules->items[i - 1].model));
-        for (size_t j = 0; j < all->len && !is_known; j++)
-            is_known = str_eq_nocase(all->items[j]->name, model);
-        if (is_known)
-            continue;
-        Diag warning;
-        diag_set(review->arena, &warning, (Place){0},
-                 "the review has a setting for '%.*s', which is no model", STR_ARG(model));
-        vec_push(review->arena, &review->warnings, warning);
-    }
-}
-
 /* ---- Tests ---- */
 
 static void add_needs(const Planner *planner, const ReviewNode *node, Needs *needs) {
@@ -311,7 +296,6 @@ bool review_plan(Review *review) {
     find_needs(&planner);
     plan_tests(&planner);
     add_refusals(review);
-    warn_of_unknown_models(review, &review->settings.rules);
-    warn_of_unknown_models(review, &review->settings.given_rules);
+    rules_warn_of_unknown_models(review);
     return true;
 }

@@ -2,6 +2,7 @@
 
 #include "review/findings.h"
 #include "review/observe.h"
+#include "review/rules.h"
 #include "review/warehouse/interrupt.h"
 
 typedef struct {
@@ -232,6 +233,7 @@ static bool compare_all(const Run *run) {
         findings_of_node(review, node);
         progress_advance(run->watcher->progress);
     }
+    rules_warn_of_unknown_columns(review);
     return true;
 }
 

@@ -59,7 +59,7 @@ static bool parse_amount(Arena *scratch, Str text, double *amount) {
 }
 
 bool review_parse_rule(Arena *out, RuleKind kind, Str text, Rule *rule) {
-    *rule = (Rule){kind};
+    *rule = (Rule){kind, .is_flag = true};
     Str subject = kind == RULE_EXCLUDE ? text : str_take_until(&text, '=');
     if (kind == RULE_KEY) {
         rule->model = subject;
@@ -242,10 +242,6 @@ void review_settings_check_keys(Arena *out, SettingsBlock block, DiagVec *warnin
 
 /* ---- Whom to believe ---- */
 
-static bool is_lenient(const Rule *rule) {
-    return rule->kind == RULE_EXCLUDE || rule->kind == RULE_TOLERANCE;
-}
-
 static bool has_rule(const RuleVec *rules, const Rule *rule, Str column) {
     for (size_t i = 0; i < rules->len; i++) {
         const Rule *other = &rules->items[i];
@@ -279,7 +275,7 @@ static void add_trusted_rules(Arena *out, const RuleVec *head, const RuleVec *ba
         Rule trusted = *rule;
         trusted.columns = (StrVec){0};
         for (size_t c = 0; c < rule->columns.len; c++) {
-            if (!is_lenient(rule) || has_rule(base, rule, rule->columns.items[c]))
+            if (!rule_is_lenient(rule) || has_rule(base, rule, rule->columns.items[c]))
                 vec_push(out, &trusted.columns, rule->columns.items[c]);
             else
                 warn_of_rule(out, rule, rule->columns.items[c], path, warnings);

@@ -12,7 +12,6 @@
 typedef enum { DOWNSTREAM_NONE, DOWNSTREAM_CRITICAL, DOWNSTREAM_ALL } Downstream;
 
 typedef enum {
-    /* These two are lenient. */
     RULE_EXCLUDE,
     RULE_TOLERANCE,
     RULE_KEY,
@@ -25,7 +24,12 @@ typedef struct {
     StrVec columns; /* empty for a tolerance by type */
     TypeFamily family;
     Tolerance tolerance;
+    bool is_flag;
 } Rule;
+
+static inline bool rule_is_lenient(const Rule *rule) {
+    return rule->kind == RULE_EXCLUDE || rule->kind == RULE_TOLERANCE;
+}
 
 /* Of two that apply, the later wins. */
 typedef VEC(Rule) RuleVec;

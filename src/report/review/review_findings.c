@@ -97,6 +97,11 @@ static bool has_examples(const ReviewFinding *finding) {
 
 /* ---- Causes ---- */
 
+static Str shown_setting(Arena *out, Str key, Str value) {
+    return str_format(out, "%.*s: %.*s", STR_ARG(key),
+                      STR_ARG(value.len > 0 ? value : STR("unset")));
+}
+
 static void add_cause(Document *document, const ReviewCause *cause, Str opening) {
     Arena *arena = document->arena;
     document_block(document, BLOCK_DETAIL);
@@ -113,9 +118,8 @@ static void add_cause(Document *document, const ReviewCause *cause, Str opening)
         diff_relations_add_conditions(document, &relation->rows);
         for (size_t i = 0; i < relation->config.len; i++) {
             const ConfigDiff *config = &relation->config.items[i];
-            TextEdit edit = text_edit_find(
-                arena, str_format(arena, "%.*s: %.*s", STR_ARG(config->key), STR_ARG(config->was)),
-                str_format(arena, "%.*s: %.*s", STR_ARG(config->key), STR_ARG(config->now)));
+            TextEdit edit = text_edit_find(arena, shown_setting(arena, config->key, config->was),
+                                           shown_setting(arena, config->key, config->now));
             if (config->changes_data)
                 text_edit_show(document, &edit, "was", "now");
         }

@@ -193,7 +193,7 @@ bool contract_check_foreign_keys(Task *task) {
 bool contract_create_table(Task *task, Diag *error) {
     Str sql = table_sql(task);
     StatementVec statements = script_parse(task->arena, task->dialect, sql);
-    if (statements.len != 1 || guard_effect(task, sql, &statements.items[0]) != EFFECT_SCRATCH)
+    if (statements.len != 1 || guard_effect(task, sql, &statements.items[0]) != EFFECT_OWN)
         return task_refuse(task,
                            "a constraint of its contract may reach outside the review's schema");
     return connection_execute(task->arena, task->connection, sql, error);

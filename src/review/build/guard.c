@@ -57,6 +57,18 @@ static bool is_ours(const Task *task, const AstNameVec *name) {
     return strvec_contains(&task->temporaries, str_lower(task->arena, name->items[0].text));
 }
 
+static bool is_built_by_another(const Task *task, const AstNameVec *name) {
+    const BuildResult *result = name->len > 1 ? task->site->result : NULL;
+    for (; result; result = result->under) {
+        for (size_t i = 0; i < result->by_id.entries.len; i++) {
+            const BuildNode *node = result->by_id.entries.items[i].value;
+            if (node != task->node && str_eq_nocase(node->relation.identifier, vec_last(name).text))
+                return true;
+        }
+    }
+    return false;
+}
+
 /* From here on, the bare name could reach a lasting table. */
 static void forget_temporary(Task *task, const AstNameVec *name) {
     StrVec kept = {0};
@@ -72,8 +84,11 @@ static Effect effect_of_write(Task *task, const Statement *statement, Str sql,
         vec_push(task->arena, &task->temporaries,
                  str_lower(task->arena, statement->target.items[0].text));
     bool all_ours = is_ours(task, &statement->target);
-    for (size_t i = 0; i < statement->targets.len; i++)
+    bool any_others = is_built_by_another(task, &statement->target);
+    for (size_t i = 0; i < statement->targets.len; i++) {
         all_ours &= is_ours(task, &statement->targets.items[i]);
+        any_others |= is_built_by_another(task, &statement->targets.items[i]);
+    }
     if (!all_ours)
         return EFFECT_OUTSIDE;
     for (size_t i = 0; statement->kind == STATEMENT_DROP && i < statement->targets.len; i++)
@@ -91,7 +106,9 @@ static Effect effect_of_write(Task *task, const Statement *statement, Str sql,
         if (alteration->kind == STATEMENT_RENAME_TABLE)
             forget_temporary(task, &statement->target);
     }
-    return reaches_further || hidden_write(sql, tokens) ? EFFECT_UNKNOWN : EFFECT_SCRATCH;
+    if (reaches_further || hidden_write(sql, tokens))
+        return EFFECT_UNKNOWN;
+    return any_others ? EFFECT_OTHERS : EFFECT_OWN;
 }
 
 Effect guard_effect(Task *task, Str text, const Statement *statement) {

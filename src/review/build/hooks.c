@@ -1,7 +1,7 @@
 /* hooks.c - the project's own statements before and after a resource is built.
  *
- * They alone may write outside the scratch schema, and then only once in a review, and never to a
- * relation that the project deploys. */
+ * They alone may write outside the scratch schema or to another resource's table in it, and then
+ * only once in a review, and never to a relation that the project deploys. */
 #include "review/build/task.h"
 
 /* A bare name goes by the session's search path, which a profile or an earlier statement sets. */
@@ -44,8 +44,10 @@ static bool is_worth_repeating(const Task *task, Str sql, const Statement *state
         return guard_is_word(sql, first, "call|do|select|with|update|insert|delete|merge") &&
                str_find(lower, str_lower(task->arena, task->site->scratch->schema)) !=
                    STR_NOT_FOUND;
-    return effect != EFFECT_OUTSIDE && !(statement->kind == STATEMENT_ALTER &&
-                                         str_find(lower, STR("constraint")) != STR_NOT_FOUND);
+    if (effect == EFFECT_OUTSIDE || effect == EFFECT_OTHERS)
+        return false;
+    return statement->kind != STATEMENT_ALTER ||
+           str_find(lower, STR("constraint")) == STR_NOT_FOUND;
 }
 
 bool hooks_run_statement(Task *task, Str text, const Statement *statement, Rows *rows) {

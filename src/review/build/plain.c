@@ -220,7 +220,7 @@ static bool run_event(Task *task, const Event *event) {
         return task_refuse(task, "one of its statements is not understood");
     const Statement *statement = &statements.items[0];
     Effect effect = guard_effect(task, sql, statement);
-    if (effect != (event->step->kind == STEP_QUERY ? EFFECT_READS : EFFECT_SCRATCH))
+    if (effect != (event->step->kind == STEP_QUERY ? EFFECT_READS : EFFECT_OWN))
         return task_refuse(task, "its `%.*s` may write outside the review's schema",
                            STR_ARG(statement->keywords));
     sql = str_slice(sql, statement->at, statement->end);

@@ -94,7 +94,8 @@ typedef enum {
     EFFECT_READS,
     EFFECT_TRANSACTION, /* begins or ends one */
     EFFECT_SESSION,
-    EFFECT_SCRATCH, /* writes only in the scratch schema, or to a temporary table */
+    EFFECT_OWN,    /* writes only to a temporary table, or in the scratch schema to no other's */
+    EFFECT_OTHERS, /* writes to what another resource, or an earlier pass, built there */
     EFFECT_OUTSIDE,
     EFFECT_UNKNOWN,
 } Effect;

@@ -42,8 +42,13 @@ static bool query(void *context, Str sql, Rows *rows, Diag *error) {
         Effect effect = guard_effect(task, sql, statement);
         if (effect == EFFECT_READS)
             is_done = task_query(task, text, rows);
-        else if (effect == EFFECT_SESSION || effect == EFFECT_SCRATCH)
+        else if (effect == EFFECT_SESSION || effect == EFFECT_OWN)
             is_done = task_run(task, text);
+        else if (effect == EFFECT_OTHERS)
+            is_done = task_refuse(task,
+                                  "its template runs `%.*s` on a table that the review compares; "
+                                  "only a hook may",
+                                  STR_ARG(statement->keywords));
         else if (effect != EFFECT_TRANSACTION)
             is_done = task_refuse(task,
                                   "its template runs `%.*s`, which may write outside the review's "

@@ -6,6 +6,25 @@ bool comparer_is_numeric(const ComparedColumn *column) {
     return compare_is_number(column->branch.type) && compare_is_number(column->target.type);
 }
 
+static bool is_container(const Type *type) {
+    return type_is(type, TYPE_ARRAY) || type_is(type, TYPE_MAP) || type_is(type, TYPE_STRUCT);
+}
+
+/* A field that is only named like one of these types costs no more than time. */
+static bool holds_inexact(const Comparer *comparer, const ColumnSide *side) {
+    static const char *const types[] = {"varchar", "json", "interval"};
+    Str spelling = str_lower(comparer->out, side->type_text);
+    for (size_t i = 0; i < COUNTOF(types); i++)
+        if (str_find(spelling, str_from(types[i])) != STR_NOT_FOUND)
+            return true;
+    return false;
+}
+
+static bool is_paired(const Comparer *comparer, const ComparedColumn *column) {
+    return comparer->spelling->paired && is_container(column->branch.type) &&
+           !compare_is_retyped(column) && holds_inexact(comparer, &column->branch);
+}
+
 static bool has_exact_equality(const Comparer *comparer, const ColumnSide *side) {
     switch (side->type->family) {
     case TYPE_BOOLEAN:
@@ -20,9 +39,7 @@ static bool has_exact_equality(const Comparer *comparer, const ColumnSide *side)
     case TYPE_ARRAY:
     case TYPE_MAP:
     case TYPE_STRUCT:
-        return comparer->spelling->compares_nested &&
-               str_find(str_lower(comparer->out, side->type_text), STR("interval")) ==
-                   STR_NOT_FOUND;
+        return comparer->spelling->paired && !holds_inexact(comparer, side);
     case TYPE_TEXT:     /* under a collation, 'a' may equal 'A' */
     case TYPE_INTERVAL: /* a month equals 30 days */
     case TYPE_DOCUMENT:
@@ -42,8 +59,7 @@ static Str as_common_number(const Comparer *comparer, const ComparedColumn *colu
 
 static const char *text_template(const Spelling *spelling, const ComparedColumn *column) {
     const Type *type = column->branch.type;
-    bool is_nested = type_is(type, TYPE_DOCUMENT) || type_is(type, TYPE_ARRAY) ||
-                     type_is(type, TYPE_MAP) || type_is(type, TYPE_STRUCT);
+    bool is_nested = type_is(type, TYPE_DOCUMENT) || is_container(type);
     return is_nested && spelling->nested_text && !compare_is_retyped(column) ? spelling->nested_text
                                                                              : spelling->as_text;
 }
@@ -54,6 +70,8 @@ static Str comparable(const Comparer *comparer, const ComparedColumn *column, Wh
     Str value = quote_name(out, comparer->dialect, side->name);
     if (!compare_is_retyped(column) && has_exact_equality(comparer, side))
         return value;
+    if (is_paired(comparer, column))
+        return spelling_fill(out, comparer->spelling->paired, value, (Str){0});
     if (comparer_is_numeric(column))
         return as_common_number(comparer, column, value);
     if (!type_is(side->type, TYPE_TEXT) || compare_is_retyped(column))
@@ -93,11 +111,20 @@ Str comparer_text(const Comparer *comparer, Str value) {
     return str_format(comparer->out, "substring(%.*s, 1, %d)", STR_ARG(text), LONGEST_EXAMPLE + 1);
 }
 
+Str comparer_column_text(const Comparer *comparer, const char *prefix, uint32_t position) {
+    Str value = str_format(comparer->out, "%sc%u", prefix, position);
+    if (is_paired(comparer, comparer->diff->columns.items[position]))
+        value = spelling_fill(comparer->out, comparer->spelling->unpaired, value, (Str){0});
+    return comparer_text(comparer, value);
+}
+
 Str comparer_texts(const Comparer *comparer, const char *prefix, const PositionVec *columns) {
-    Str text = comparer_text(comparer, str_format(comparer->out, "%sc$1", prefix));
-    return comparer_each(comparer, columns,
-                         str_to_c(comparer->out, str_concat(comparer->out, text, STR(" as v$1"))),
-                         ", ");
+    Buf sql = {comparer->out};
+    for (size_t i = 0; i < columns->len; i++) {
+        Str text = comparer_column_text(comparer, prefix, columns->items[i]);
+        buf_printf(&sql, "%s%.*s as v%u", i > 0 ? ", " : "", STR_ARG(text), columns->items[i]);
+    }
+    return buf_str(&sql);
 }
 
 bool comparer_count(Comparer *comparer, Str sql, int64_t *counts, size_t count) {

@@ -30,9 +30,12 @@ Str comparer_side(const Comparer *comparer, Which which, const PositionVec *colu
 /* `template` for each column, joined by `separator`. $1 is the column's position. */
 Str comparer_each(const Comparer *comparer, const PositionVec *columns, const char *template,
                   const char *separator);
-/* The same for the texts of the columns, as examples show them. `prefix` is "e." or the like. */
-Str comparer_texts(const Comparer *comparer, const char *prefix, const PositionVec *columns);
+/* A value as an example shows it. */
 Str comparer_text(const Comparer *comparer, Str value);
+/* The same for a column of a side or of the work table. `prefix` is "e." or the like. */
+Str comparer_column_text(const Comparer *comparer, const char *prefix, uint32_t position);
+/* A select list of those. */
+Str comparer_texts(const Comparer *comparer, const char *prefix, const PositionVec *columns);
 /* Whether a column's values are compared as numbers. */
 bool comparer_is_numeric(const ComparedColumn *column);
 

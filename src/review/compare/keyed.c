@@ -183,11 +183,14 @@ static Str example_keys(const Keyed *keyed) {
     return buf_str(&sql);
 }
 
-static Str value_in_place(const Comparer *comparer, const char *side, const PositionVec *changed) {
-    Arena *out = comparer->out;
-    Str text = comparer_text(comparer, str_format(out, "%s.c$1", side));
-    Str template = str_concat(out, STR("when $1 then "), text);
-    return comparer_each(comparer, changed, str_to_c(out, template), " ");
+static void add_texts_by_place(const Comparer *comparer, const char *prefix,
+                               const PositionVec *changed, Buf *sql) {
+    buf_add_c(sql, "case e.place");
+    for (size_t i = 0; i < changed->len; i++) {
+        Str text = comparer_column_text(comparer, prefix, changed->items[i]);
+        buf_printf(sql, " when %u then %.*s", changed->items[i], STR_ARG(text));
+    }
+    buf_add_c(sql, " end");
 }
 
 /* One more reading of each side serves all the columns. */
@@ -207,11 +210,11 @@ static bool find_changed_values(const Keyed *keyed) {
         return true;
 
     Buf sql = {out};
-    buf_add_c(&sql, "select e.place,\n    case e.place ");
-    buf_add(&sql, value_in_place(comparer, "t", &changed));
-    buf_add_c(&sql, " end as old_value,\n    case e.place ");
-    buf_add(&sql, value_in_place(comparer, "b", &changed));
-    buf_add_c(&sql, " end as new_value,\n    ");
+    buf_add_c(&sql, "select e.place,\n    ");
+    add_texts_by_place(comparer, "t.", &changed, &sql);
+    buf_add_c(&sql, " as old_value,\n    ");
+    add_texts_by_place(comparer, "b.", &changed, &sql);
+    buf_add_c(&sql, " as new_value,\n    ");
     buf_add(&sql, comparer_texts(comparer, "e.", keyed->key));
     Str keys = example_keys(keyed);
     buf_printf(&sql, "\nfrom (%.*s) e", STR_ARG(keys));

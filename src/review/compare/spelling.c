@@ -15,7 +15,10 @@ static const Spelling spellings[] = {
         .hours_before = "$1 - interval '$2 hours'",
         .both_bits = "($1 & $2)",
         .create_table = "create table",
-        .compares_nested = true,
+        /* The text alone would not do: up to version 1.2 it writes ['a, b'] as ['a', 'b']. */
+        .paired = "case when $1 is not null "
+                  "then struct_pack(whole := $1, bytes := encode(cast($1 as varchar))) end",
+        .unpaired = "struct_extract($1, 'whole')",
     },
     {
         IN_POSTGRES,

@@ -19,7 +19,9 @@ typedef struct {
     const char *hours_before; /* $2 hours before the timestamp $1 */
     const char *both_bits;    /* the bits that $1 and $2 share */
     const char *create_table;
-    bool compares_nested; /* arrays, maps and structs have an exact equality */
+    /* Where arrays, maps and structs have an equality, one that holds a text or an interval is
+     * paired with its own text, which no collation reaches. Both are NULL elsewhere. */
+    const char *paired, *unpaired;
 } Spelling;
 
 /* Only for a dialect that a review can connect to. */
