@@ -238,6 +238,7 @@ documents:
         read_by: [string]
         accept: string
     unpinned: [string]
+    gained: [string]
     notes: [{column: string, text: string}]
 
   build:

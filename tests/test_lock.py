@@ -160,6 +160,87 @@ def test_a_column_that_is_gone_fails_until_that_is_accepted(finance, report, rea
     assert report.lock("--update", TOTAL)["dropped"] == [TOTAL]
 
 
+GAINED = {"ltv.sql": LTV % ("sum(amount)", "max(net) as best, count(*)")}
+SWEEPS = {
+    "distinct": "select count(*) as k from (select distinct * from ltv)",
+    "less_one": "select distinct * exclude (n) from ltv",
+    "below_a_star": "select distinct * from stg",
+    "union": "select * from ltv union select * from ltv where n > 1",
+    "by_position": "select * from ltv union all select * from other",
+    "group_by_all": "select *, count(*) as k from ltv group by all",
+    "whole_row": "select hash(ltv) as k from ltv",
+    "subquery": "select (select count(*) from (select distinct * from ltv)) as k",
+}
+NO_SWEEPS = {
+    "star": "select * from ltv where n > 1",
+    "joined": "select * from ltv join other using (customer)",
+    "named_distinct": "with x as (select * from ltv) select distinct total from x",
+    "named_below": "select distinct total from stg",
+}
+
+
+@pytest.mark.parametrize("name", SWEEPS | NO_SWEEPS)
+def test_a_gained_column_fails_where_it_changes_a_reader(tmp_path, name):
+    other = {"other.sql": "select 1 as customer, 2 as a, 3 as b"}
+    finance = plain_folder(tmp_path / "finance", FIRST | other)
+    files = {"stg.sql": "select * from ltv", "r.sql": (SWEEPS | NO_SWEEPS)[name]}
+    report = plain_folder(tmp_path / "report", files, "finance")
+    report.lock()
+    assert not report.lock()["written"]
+    finance.write(GAINED)
+    assert report.changed() == ({"main.ltv.*": ["type"]} if name in SWEEPS else {})
+
+
+def test_a_gained_column_is_blamed_and_stays_until_it_is_accepted(finance, report):
+    report.write({"report.sql": "select distinct * from ltv", "top.sql": None})
+    report.lock()
+    finance.change("Add a column", GAINED)
+    assert report.lock()["kept"] == ["main.ltv.*"]
+    (change,) = report.check()["changes"]
+    assert (change["locked"]["type"], change["now"]["type"], change["read_by"]) == (
+        "(customer, total, n)",
+        "(customer, total, best, n)",
+        ["report"],
+    )
+    assert [by["subject"] for by in change["changed_by"]] == ["Add a column"]
+    report.lock("--update", "main.ltv.*")
+    assert report.check()["passed"]
+    report.write({"report.sql": "select count(*) as k from ltv"})
+    report.lock()
+    assert "(customer" not in report.lockfile
+
+
+@pytest.mark.parametrize(
+    "reader", ["select distinct * from ltv", "select a from ltv natural join other"]
+)
+def test_a_gained_column_fails_a_file_that_lists_no_columns(finance, report, reader):
+    finance.write({"other.sql": "select 1 as a, 2 as n, 3 as best"})
+    report.write({"report.sql": reader, "top.sql": None})
+    report.lock()
+    report.write({"downwind.lock": re.sub(r"pin \S+\*\n(  .*\n)+", "", report.lockfile)})
+    report.downwind("lock", "--check", "--strict")
+    finance.write(GAINED)
+    checked = report.check()
+    assert (checked["passed"], "main.ltv.best" in checked["gained"]) == (False, True)
+    report.lock()
+    assert report.check()["passed"]
+
+
+@pytest.mark.parametrize(("select", "fails"), [("select distinct", True), ("select", False)])
+def test_a_macro_that_lists_columns_is_a_star(tmp_path, finance, select, fails):
+    files = {
+        "models/s.yml": "sources: [{name: main, tables: [{name: ltv}]}]",
+        "models/r.sql": "{% set ltv = source('main', 'ltv') %}"
+        + select
+        + " {{ adapter.get_columns_in_relation(ltv) | map(attribute='name') | join(', ') }}"
+        " from {{ ltv }} where total > 0",
+    }
+    report = dbt_team(tmp_path / "report", files, "finance")
+    report.lock()
+    finance.write(GAINED)
+    assert report.changed() == ({"main.ltv.*": ["type"]} if fails else {})
+
+
 def test_a_model_that_is_gone_or_unreadable_fails(finance, report):
     finance.change("Delete it", {"ltv.sql": None, "other.sql": "select 1 as x"})
     assert report.changed() == {"main.ltv.n": ["removed"], TOTAL: ["removed"]}

@@ -53,6 +53,16 @@ def test_each_consumer_is_named_with_its_command(teams):
     assert pinned(finance) == [("features", "total")]
 
 
+@pytest.mark.parametrize("damage", ["", "damage"])
+def test_a_new_column_blocks_where_a_consumer_takes_distinct_rows(teams, damage):
+    finance, report, _ = teams
+    report.write({"r.sql": "select distinct * from ltv"})
+    report.lock()
+    report.write({"downwind.lock": report.lockfile + damage})
+    finance.write({"ltv.sql": LTV % ("sum(amount)", "count(*)", "min(net) as low, max(amount)")})
+    assert pinned(finance) == [("report", None)]
+
+
 def test_only_what_this_change_alters_is_checked(teams):
     finance, *_ = teams
     finance.change("Nobody has accepted this", NEW_TOTAL)

@@ -25,6 +25,8 @@ static bool list_reads(const Checkout *checkout, const Diff *diff, Consumer *con
         for (size_t i = 0; relation && !relation->member->is_own && i < group->columns.keys.len;
              i++) {
             Pin pin = {group->table, group->columns.keys.items[i], relation->original->id};
+            if (group->lists_columns && str_is(pin.column, MEANING_REST))
+                pin.type = STR("(" MEANING_REST ")");
             vec_push(arena, &consumer->lockfile.pins, arena_copy(arena, &pin, sizeof pin));
         }
     }

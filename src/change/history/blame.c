@@ -47,8 +47,7 @@ static Sighting sight(const Blame *blame, const Version *version, const bool *fa
                               {relation, relation ? relation->table_key : (Str){0}}};
             vec_push(arena, &sighting.groups, group);
         }
-        vec_push(arena, &vec_last(&sighting.groups).pins, failure->locked);
-        vec_push(arena, &vec_last(&sighting.groups).columns.keys, failure->locked->column);
+        pinning_add_pin(arena, &vec_last(&sighting.groups), failure->locked);
     }
     return sighting;
 }

@@ -1,5 +1,6 @@
 #include "change/lock/check.h"
 
+#include "change/lock/readers.h"
 #include "project/member.h"
 
 const char *check_reason_id(unsigned reason) {
@@ -131,7 +132,9 @@ static void check_group(Checker *checker, const PinGroup *group, PinNoteVec *not
     size_t first = checker->failures.len;
     for (size_t i = 0; i < group->pins.len; i++)
         check_pin(checker, group, i, notes);
-    PinGroup changed = {group->table, {group->columns.relation, group->columns.table_key}};
+    PinGroup changed = {group->table,
+                        {group->columns.relation, group->columns.table_key},
+                        .lists_columns = group->lists_columns};
     for (size_t i = first; i < checker->failures.len; i++)
         if (checker->failures.items[i].reasons & PIN_MEANING)
             vec_push(arena, &changed.columns.keys, checker->failures.items[i].locked->column);
@@ -190,15 +193,37 @@ PinFailureVec check_groups(const Pinner *pinner, PinGroupVec *groups, PinNoteVec
 
 /* ---- The whole file ---- */
 
-static void find_unpinned(Arena *out, LockCheck *check, const PinVec *pins, const Reads *reads) {
-    for (size_t g = 0; g < reads->groups.len; g++) {
-        const PinGroup *group = &reads->groups.items[g];
-        for (size_t i = 0; i < group->columns.keys.len; i++) {
-            const Pin *wanted = &(Pin){group->table, group->columns.keys.items[i]};
-            if (pins->len == 0 ||
-                !bsearch(&wanted, pins->items, pins->len, sizeof wanted, pin_compare))
-                vec_push(out, &check->unpinned, pin_name(out, wanted));
-        }
+static const Pin *find_pin(const PinVec *pins, Str table, Str column) {
+    const Pin *wanted = &(Pin){table, column};
+    const Pin *const *found =
+        pins->len > 0 ? bsearch(&wanted, pins->items, pins->len, sizeof wanted, pin_compare) : NULL;
+    return found ? *found : NULL;
+}
+
+static bool has_pins(const PinVec *pins, Str table) {
+    for (size_t i = 0; i < pins->len; i++)
+        if (str_eq(pins->items[i]->table, table))
+            return true;
+    return false;
+}
+
+/* Where the file does not list a table's columns, nothing shows that a swept one was there before.
+ */
+static void find_unpinned(Arena *out, LockCheck *check, const PinVec *pins, const PinGroup *read,
+                          const Map *swept) {
+    const Pin *rest = find_pin(pins, read->table, STR(MEANING_REST));
+    bool may_have_gained =
+        swept && !(rest && pin_lists_columns(rest)) && has_pins(pins, read->table);
+    for (size_t i = 0; i < read->columns.keys.len; i++) {
+        Str key = read->columns.keys.items[i];
+        /* A file may lack the list and still pin every column. */
+        bool is_only_list = swept && str_is(key, MEANING_REST) && !map_find(swept, key);
+        if (is_only_list || find_pin(pins, read->table, key))
+            continue;
+        Str name = pin_name(out, &(Pin){read->table, key});
+        vec_push(out, &check->unpinned, name);
+        if (may_have_gained && map_find(swept, key))
+            vec_push(out, &check->gained, name);
     }
 }
 
@@ -210,7 +235,9 @@ LockCheck lock_check(const Pinner *pinner, const Lockfile *lockfile) {
     Reads reads;
     Refusal lost = {0};
     if (reads_find(pinner, &lockfile->scope, &reads, &lost.why)) {
-        find_unpinned(arena, &check, &lockfile->pins, &reads);
+        for (size_t i = 0; i < reads.groups.len; i++)
+            find_unpinned(arena, &check, &lockfile->pins, &reads.groups.items[i],
+                          map_get(&reads.swept, reads.groups.items[i].table));
         check.refusals = reads.refusals;
     } else {
         diag_hint(arena, &lost.why,

@@ -72,13 +72,15 @@ typedef struct {
     PinFailureVec failures;
     PinNoteVec notes;
     StrVec unpinned; /* columns that are read and have no pin */
+    StrVec gained;   /* those of them that change a reader, if their table did not have them */
     RefusalVec refusals;
 } LockCheck;
 
 LockCheck lock_check(const Pinner *pinner, const Lockfile *lockfile);
 
 static inline bool lock_check_passes(const LockCheck *check) {
-    return check->locked_form == MEANING_FORM_VERSION && check->failures.len == 0;
+    return check->locked_form == MEANING_FORM_VERSION && check->failures.len == 0 &&
+           check->gained.len == 0;
 }
 
 /* The failures among groups that have their relations, in the same order. `notes` may be NULL. */

@@ -66,6 +66,9 @@ Str lockfile_write(Arena *out, const Lockfile *lockfile);
 
 /* For qsort on a PinVec: by table, then by column. */
 int pin_compare(const void *left, const void *right);
+/* Where a reader depends on which columns a table has, their list is the type of the table's
+ * MEANING_REST pin: "(id, amount)". */
+bool pin_lists_columns(const Pin *pin);
 /* "main.orders.amount". */
 Str pin_name(Arena *out, const Pin *pin);
 /* What accepts the changes to some pins of one table, quoted for a shell. */

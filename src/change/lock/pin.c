@@ -10,6 +10,10 @@ int pin_compare(const void *left, const void *right) {
     return order ? order : str_compare(a->column, b->column);
 }
 
+bool pin_lists_columns(const Pin *pin) {
+    return str_is(pin->column, MEANING_REST) && pin->type.len > 0;
+}
+
 Str pin_name(Arena *out, const Pin *pin) {
     return str_format(out, "%.*s.%.*s", STR_ARG(pin->table), STR_ARG(pin->column));
 }

@@ -13,14 +13,19 @@ bool pinning_has_column(const Schema *schema, Str column) {
     return str_is(column, MEANING_REST) || schema_may_have(schema, column);
 }
 
+void pinning_add_pin(Arena *out, PinGroup *group, const Pin *pin) {
+    vec_push(out, &group->pins, pin);
+    vec_push(out, &group->columns.keys, pin->column);
+    group->lists_columns |= pin_lists_columns(pin);
+}
+
 PinGroupVec pinning_group(Arena *out, const PinVec *pins) {
     PinGroupVec groups = {0};
     for (size_t i = 0; i < pins->len; i++) {
         const Pin *pin = pins->items[i];
         if (groups.len == 0 || !str_eq(vec_last(&groups).table, pin->table))
             vec_push(out, &groups, (PinGroup){pin->table});
-        vec_push(out, &vec_last(&groups).pins, pin);
-        vec_push(out, &vec_last(&groups).columns.keys, pin->column);
+        pinning_add_pin(out, &vec_last(&groups), pin);
     }
     return groups;
 }
@@ -172,9 +177,23 @@ static int compare_terms(const void *left, const void *right) {
     return str_compare(((const PinnedTerm *)left)->name, ((const PinnedTerm *)right)->name);
 }
 
+/* Empty if none is known. */
+static Str list_columns(Arena *out, const Schema *schema) {
+    StrVec keys = {0};
+    bool any_known = false;
+    for (size_t i = 0; i < schema->len; i++) {
+        vec_push(out, &keys, schema->items[i].is_rest ? STR(MEANING_REST) : schema->items[i].key);
+        any_known |= !schema->items[i].is_rest;
+    }
+    Str list = strvec_join(out, &keys, STR(", "));
+    return any_known ? str_format(out, "(%.*s)", STR_ARG(list)) : (Str){0};
+}
+
 void pinning_add_labels(const Pinner *pinner, const PinGroup *group, Pin *pin) {
     const SchemaColumn *column = schema_find(group->schema, pin->column);
     pin->type = column && column->type ? column->type->name : (Str){0};
+    if (group->lists_columns && str_is(pin->column, MEANING_REST))
+        pin->type = list_columns(pinner->arena, group->schema);
     memset(&pin->terms, 0, sizeof pin->terms);
     for (size_t i = 0; pinner->glossary && i < pinner->glossary->terms.len; i++) {
         const GlossaryTerm *term = &pinner->glossary->terms.items[i];

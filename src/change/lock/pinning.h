@@ -23,6 +23,7 @@ typedef struct {
     Str table; /* see Pin */
     ColumnSet columns;
     PinVec pins;
+    bool lists_columns; /* as the type of its MEANING_REST pin; see pin_lists_columns */
     /* Set by verifying or comparing. */
     bool *holds;
     const Schema *schema;
@@ -44,6 +45,7 @@ void pinning_compare(const Pinner *older, PinGroupVec *before, const Pinner *new
 /* Why the nearest model above each group that is not understood is not, each said once. */
 RefusalVec pinning_refusals(const Pinner *pinner, const PinGroupVec *groups);
 
+void pinning_add_pin(Arena *out, PinGroup *group, const Pin *pin);
 /* Sorted pins by table. The groups' relations are left to the caller. */
 PinGroupVec pinning_group(Arena *out, const PinVec *pins);
 /* Whether a relation with these columns may have the pinned one. */

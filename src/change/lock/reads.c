@@ -1,18 +1,14 @@
 #include "change/lock/reads.h"
 
-#include "base/text.h"
+#include "change/lock/sweep.h"
 #include "graph/naming.h"
 #include "project/member.h"
-
-/* Neither can be a column's key. */
-#define ALL_COLUMNS "\n*"
-#define ONLY_ROWS "\n"
 
 static bool is_ours(const Resource *resource) {
     return resource && resource->member->is_own;
 }
 
-static bool is_built_here(const Project *project, const Resource *relation) {
+bool reads_is_built_here(const Project *project, const Resource *relation) {
     if (!relation)
         return false;
     if (is_ours(relation) && relation->kind == RESOURCE_SOURCE)
@@ -20,14 +16,13 @@ static bool is_built_here(const Project *project, const Resource *relation) {
     return is_ours(relation) && resource_is_built(relation);
 }
 
-static bool is_reader(const Project *project, const Resource *resource) {
+bool reads_is_reader(const Project *project, const Resource *resource) {
     bool is_test = resource->kind == RESOURCE_DATA_TEST || resource->kind == RESOURCE_UNIT_TEST;
     return is_ours(resource) && !is_test && resource->kind != RESOURCE_SOURCE &&
-           (resource->table_key.len == 0 || is_built_here(project, resource));
+           (resource->table_key.len == 0 || reads_is_built_here(project, resource));
 }
 
-/* Whether its lineage leaves out reads, and not only names that do not resolve. */
-static bool reads_freely(const Analysis *analysis) {
+bool reads_freely(const Analysis *analysis) {
     const Rendering *rendering = analysis->rendering;
     return !rendering || !analysis->lists_all_tables || diag_failed(&rendering->approximate) ||
            diag_failed(&rendering->variants.items[0].error);
@@ -60,6 +55,7 @@ typedef struct {
     bool *needed;   /* by index: our readers and all above them, or what a name may mean */
     Map upstream;   /* by table key */
     Map starred;    /* the same, to their schemas */
+    Sweeper sweeper;
     Reads *reads;
 } Search;
 
@@ -125,7 +121,7 @@ static void note_refusals(Search *search, const Analysis *analysis) {
         vec_push(search->arena, &search->reads->refusals, analysis->refusals.items[i]);
     for (size_t i = 0; i < analysis->tables.len; i++) {
         const Table *table = analysis->tables.items[i];
-        if (!is_built_here(search->project, table->owner))
+        if (!reads_is_built_here(search->project, table->owner))
             map_add(search->arena, &search->reads->doubtful,
                     upstream_of(search, table->owner, table->key)->group.table);
     }
@@ -136,10 +132,11 @@ static void follow_rows(Search *search, const Resource *reader, const Analysis *
         note_refusals(search, analysis);
     for (size_t i = 0; i < analysis->starred.len; i++) {
         const Table *table = analysis->starred.items[i];
-        if (!is_built_here(search->project, table->owner))
+        if (!reads_is_built_here(search->project, table->owner))
             map_put(search->arena, &search->starred, table->key, table->schema);
     }
     ask_each(search, &analysis->lineage.rows, (Str){0});
+    sweep_rows(&search->sweeper, reader);
     for (size_t i = 0; i < analysis->lineage.tables.len; i++)
         ask(search, analysis->lineage.tables.items[i]->owner,
             analysis->lineage.tables.items[i]->key, STR(ONLY_ROWS));
@@ -166,11 +163,12 @@ static void follow(Search *search, const Resource *reader, Str key) {
             continue;
         ask_each(search, &analysis->lineage.columns[i].values, is_unlisted ? key : (Str){0});
         ask_each(search, &analysis->lineage.columns[i].conditions, (Str){0});
+        sweep_column(&search->sweeper, reader, i);
     }
 }
 
 static void ask(Search *search, const Resource *relation, Str table_key, Str key) {
-    if (!relation || !is_built_here(search->project, relation))
+    if (!relation || !reads_is_built_here(search->project, relation))
         add_upstream(search, relation, table_key, key);
     else if (relation->kind == RESOURCE_SOURCE)
         follow(search, project_find_table(search->project, table_key), key);
@@ -214,20 +212,29 @@ static int compare_tables(const void *left, const void *right) {
     return str_compare(((const PinGroup *)left)->table, ((const PinGroup *)right)->table);
 }
 
+static PinGroup finish_group(Search *search, Str table_key, Upstream *upstream) {
+    Arena *arena = search->arena;
+    PinGroup group = upstream->group;
+    const Schema *starred = map_get(&search->starred, table_key);
+    if (starred && upstream->keys.entries.len >= starred->len)
+        map_add(arena, &search->reads->doubtful, group.table);
+    const Map *swept = map_get(&search->sweeper.found, table_key);
+    group.lists_columns = swept != NULL;
+    if (group.lists_columns)
+        map_put(arena, &search->reads->swept, group.table, swept);
+    if (group.lists_columns || upstream->keys.entries.len == 0)
+        map_add(arena, &upstream->keys, STR(MEANING_REST));
+    for (size_t i = 0; i < upstream->keys.entries.len; i++)
+        vec_push(arena, &group.columns.keys, upstream->keys.entries.items[i].key);
+    strvec_sort_unique(&group.columns.keys);
+    return group;
+}
+
 static void list_groups(Search *search) {
     PinGroupVec *groups = &search->reads->groups;
     for (size_t i = 0; i < search->upstream.entries.len; i++) {
-        Upstream *upstream = search->upstream.entries.items[i].value;
-        StrVec *keys = &upstream->group.columns.keys;
-        for (size_t k = 0; k < upstream->keys.entries.len; k++)
-            vec_push(search->arena, keys, upstream->keys.entries.items[k].key);
-        if (keys->len == 0)
-            vec_push(search->arena, keys, STR(MEANING_REST));
-        strvec_sort_unique(keys);
-        const Schema *starred = map_get(&search->starred, search->upstream.entries.items[i].key);
-        if (starred && keys->len >= starred->len)
-            map_add(search->arena, &search->reads->doubtful, upstream->group.table);
-        vec_push(search->arena, groups, upstream->group);
+        const MapEntry *entry = &search->upstream.entries.items[i];
+        vec_push(search->arena, groups, finish_group(search, entry->key, entry->value));
     }
     vec_sort(groups, compare_tables);
 }
@@ -243,11 +250,12 @@ bool reads_find(const Pinner *pinner, const StrVec *names, Reads *reads, Diag *e
     const Member *own = project->members.items[0];
     for (size_t i = own->loaded->resources.len; i-- > 0;)
         search.spellings[own->joined[i]->index] = own->loaded->resources.items[i]->table_key;
+    search.sweeper = sweep_begin(arena, pinner->graph);
     search.needed = NEW_ARRAY(arena, bool, count);
     for (size_t i = count; i-- > 0;) {
         const Resource *resource = project->resources.items[i];
         search.needed[i] |=
-            is_reader(project, resource) || (names->len > 0 && resource->table_key.len > 0);
+            reads_is_reader(project, resource) || (names->len > 0 && resource->table_key.len > 0);
         for (size_t p = 0; search.needed[i] && p < resource->parents.len; p++)
             search.needed[resource->parents.items[p]->index] = true;
     }
@@ -258,108 +266,8 @@ bool reads_find(const Pinner *pinner, const StrVec *names, Reads *reads, Diag *e
         if (!ask_by_name(&search, names->items[i], error))
             return false;
     for (size_t i = 0; names->len == 0 && i < count; i++)
-        if (is_reader(project, project->resources.items[i]))
+        if (reads_is_reader(project, project->resources.items[i]))
             follow(&search, project->resources.items[i], STR(ALL_COLUMNS));
     list_groups(&search);
     return true;
-}
-
-/* ---- Who reads it ---- */
-
-typedef struct {
-    const Resource *resource;
-    const SchemaColumn *column; /* NULL if its rows depend on it */
-} Reader;
-
-typedef VEC(Reader) ReaderVec;
-
-struct Readers {
-    Graph *graph;
-    Map by_table; /* by its key, to a Map from a column's key to a ReaderVec */
-};
-
-static void add_reader(Arena *out, Readers *readers, Str table_key, Str key, Reader reader) {
-    MapEntry *table = map_entry(out, &readers->by_table, table_key);
-    if (!table->value)
-        table->value = NEW(out, Map);
-    MapEntry *column = map_entry(out, table->value, key);
-    if (!column->value)
-        column->value = NEW(out, ReaderVec);
-    vec_push(out, (ReaderVec *)column->value, reader);
-}
-
-static void add_readers(Arena *out, Readers *readers, const ColumnRefVec *references,
-                        Reader reader) {
-    for (size_t i = 0; i < references->len; i++)
-        add_reader(out, readers, references->items[i].table->key, references->items[i].key, reader);
-}
-
-const Readers *readers_index(Arena *out, Graph *graph) {
-    const Project *project = graph_project(graph);
-    Readers *readers = NEW(out, Readers);
-    readers->graph = graph;
-    for (size_t r = 0; r < project->resources.len; r++) {
-        const Resource *resource = project->resources.items[r];
-        if (!is_reader(project, resource))
-            continue;
-        const Analysis *analysis = graph_analysis(graph, resource);
-        add_readers(out, readers, &analysis->lineage.rows, (Reader){resource});
-        for (size_t i = 0; i < analysis->lineage.tables.len; i++)
-            add_reader(out, readers, analysis->lineage.tables.items[i]->key, STR(ONLY_ROWS),
-                       (Reader){resource});
-        for (size_t i = 0; i < analysis->schema->len; i++) {
-            Reader reader = {resource, &analysis->schema->items[i]};
-            add_readers(out, readers, &analysis->lineage.columns[i].values, reader);
-            add_readers(out, readers, &analysis->lineage.columns[i].conditions, reader);
-        }
-        bool may_read_any = analysis->reads_anything || reads_freely(analysis);
-        for (size_t i = 0; may_read_any && i < resource->parents.len; i++)
-            add_reader(out, readers, resource->parents.items[i]->table_key, STR(ALL_COLUMNS),
-                       (Reader){resource});
-    }
-    return readers;
-}
-
-typedef struct {
-    Str table_key, key;
-} Reached;
-
-typedef struct {
-    Arena *out;
-    VEC(Reached) queue;
-    Map names;
-} Spread;
-
-static void reach(Spread *spread, const Map *table, Str read_as, Str key) {
-    const ReaderVec *readers = table ? map_get(table, read_as) : NULL;
-    for (size_t i = 0; readers && i < readers->len; i++) {
-        const Reader *reader = &readers->items[i];
-        Str own = !reader->column ? (Str){0} : reader->column->is_rest ? key : reader->column->key;
-        if (map_add(spread->out, &spread->names,
-                    naming_format(spread->out, reader->resource->name, own)))
-            vec_push(spread->out, &spread->queue,
-                     (Reached){reader->resource->table_key, own.len > 0 ? own : STR(MEANING_REST)});
-    }
-}
-
-StrVec readers_of(Arena *out, const Readers *readers, Str table_key, Str column) {
-    Spread spread = {out};
-    vec_push(out, &spread.queue, (Reached){table_key, column});
-    for (size_t i = 0; i < spread.queue.len; i++) {
-        Reached reached = spread.queue.items[i];
-        const Map *table = map_get(&readers->by_table, reached.table_key);
-        const Resource *relation =
-            project_find_table(graph_project(readers->graph), reached.table_key);
-        const Analysis *analysis = relation ? graph_analysis(readers->graph, relation) : NULL;
-        reach(&spread, table, reached.key, reached.key);
-        if (!analysis || !schema_find(analysis->schema, reached.key))
-            reach(&spread, table, (Str){0}, reached.key);
-        if (str_is(reached.key, MEANING_REST))
-            reach(&spread, table, STR(ONLY_ROWS), reached.key);
-        reach(&spread, table, STR(ALL_COLUMNS), reached.key);
-    }
-    StrVec names = {0};
-    for (size_t i = 0; i < spread.names.entries.len; i++)
-        vec_push(out, &names, spread.names.entries.items[i].key);
-    return names;
 }

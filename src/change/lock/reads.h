@@ -1,4 +1,4 @@
-/* reads.h - the upstream columns that a joined project's own member reads, and who reads each.
+/* reads.h - the upstream columns that a joined project's own member reads.
  *
  * A table is upstream if the project does not build it. Tests do not count as readers.
  * Invariant: a reader that is not understood may read every column of its parents. */
@@ -12,6 +12,7 @@ typedef struct {
      * passes on all that is left. */
     Map doubtful;
     RefusalVec refusals; /* of those readers, and of the ones that are not understood */
+    Map swept;           /* by a group's `table`, to a set of keys; see sweep.h */
 } Reads;
 
 /* With names, only what those columns, relations, exposures and terms read or are. */
@@ -20,10 +21,14 @@ bool reads_find(const Pinner *pinner, const StrVec *names, Reads *reads, Diag *e
 /* Sets the relation of a group from its `table`. */
 void reads_resolve(Arena *out, const Project *project, PinGroup *group);
 
-typedef struct Readers Readers;
+/* For readers.c and sweep.c. */
 
-/* After reads_find. */
-const Readers *readers_index(Arena *out, Graph *graph);
-/* The project's own columns that depend on this one, nearest first: "report.doubled". A relation
- * stands for all its columns, where its rows depend on it. */
-StrVec readers_of(Arena *out, const Readers *readers, Str table_key, Str column);
+/* Neither can be a column's key. */
+#define ALL_COLUMNS "\n*"
+#define ONLY_ROWS "\n"
+
+/* False for NULL. */
+bool reads_is_built_here(const Project *project, const Resource *relation);
+bool reads_is_reader(const Project *project, const Resource *resource);
+/* Whether its lineage leaves out reads, and not only names that do not resolve. */
+bool reads_freely(const Analysis *analysis);

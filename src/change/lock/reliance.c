@@ -38,8 +38,7 @@ static PinGroup as_locked(Arena *arena, const PinGroup *before, const PinGroup *
             continue;
         Pin *pin = arena_copy(arena, before->pins.items[i], sizeof *pin);
         pin->column = after->columns.keys.items[i];
-        vec_push(arena, &locked.pins, pin);
-        vec_push(arena, &locked.columns.keys, pin->column);
+        pinning_add_pin(arena, &locked, pin);
     }
     return locked;
 }
@@ -101,6 +100,8 @@ Str reliance_say(Arena *out, const PinFailure *failure) {
                           STR_ARG(failure->rows.checksums.items[0]));
     if (reasons & PIN_DATA)
         return STR("its data is no longer proved to be the same");
+    if (reasons & PIN_TYPE && pin_lists_columns(was))
+        return STR("its list of columns changed, which decides more than what is passed on");
     if (reasons & PIN_TYPE)
         return str_format(out, "its type changed from %.*s to %.*s", STR_ARG(was->type),
                           STR_ARG(now->type));

@@ -79,7 +79,8 @@ static Slot decide(Updater *updater, const PinGroup *group, size_t index) {
         return (Slot){locked->column, is_accepted ? FATE_ACCEPT : FATE_KEEP_CHANGED, locked};
     }
     /* A type may come from a catalog that this machine lacks. */
-    if (now.type.len == 0 && locked->type.len > 0) {
+    bool is_typed = group->lists_columns || !pin_lists_columns(locked);
+    if (is_typed && now.type.len == 0 && locked->type.len > 0) {
         now.type = locked->type;
         notes.len--;
     }
@@ -101,16 +102,17 @@ static void record(Updater *updater, Fate fate, const Pin *pin) {
 }
 
 /* `old` is verified. Either may be empty. */
-static void merge_table(Updater *updater, const PinGroup *old, const PinGroup *read) {
+static void merge_table(Updater *updater, PinGroup old, const PinGroup *read) {
     Arena *arena = updater->arena;
+    old.lists_columns = read->lists_columns;
     SlotVec slots = {0};
     bool is_remade = false;
-    for (size_t i = 0; i < old->pins.len; i++) {
-        Slot slot = decide(updater, old, i);
+    for (size_t i = 0; i < old.pins.len; i++) {
+        Slot slot = decide(updater, &old, i);
         /* A column that is gone cannot be seen to be read. */
-        bool is_gone = !pinning_has_column(old->schema, slot.column);
+        bool is_gone = !pinning_has_column(old.schema, slot.column);
         bool may_be_read =
-            is_gone ? slot.fate != FATE_ACCEPT && map_find(&updater->reads.doubtful, old->table)
+            is_gone ? slot.fate != FATE_ACCEPT && map_find(&updater->reads.doubtful, old.table)
                     : strvec_contains(&read->columns.keys, slot.column);
         if (may_be_read)
             vec_push(arena, &slots, slot);
@@ -119,13 +121,13 @@ static void merge_table(Updater *updater, const PinGroup *old, const PinGroup *r
         is_remade |= !may_be_read || slot.fate == FATE_ACCEPT;
     }
     for (size_t i = 0; i < read->columns.keys.len; i++) {
-        if (strvec_contains(&old->columns.keys, read->columns.keys.items[i]))
+        if (strvec_contains(&old.columns.keys, read->columns.keys.items[i]))
             continue;
         vec_push(arena, &slots, (Slot){read->columns.keys.items[i], FATE_ADD});
         is_remade = true;
     }
 
-    PinGroup remade = old->pins.len > 0 ? *old : *read;
+    PinGroup remade = old.pins.len > 0 ? old : *read;
     remade.columns.keys = (StrVec){0};
     for (size_t i = 0; i < slots.len; i++) {
         if (is_remade)
@@ -163,7 +165,7 @@ static void merge_tables(Updater *updater, const PinGroupVec *old) {
         int order = o == old->len    ? 1
                     : r == read->len ? -1
                                      : str_compare(old->items[o].table, read->items[r].table);
-        merge_table(updater, order <= 0 ? &old->items[o] : &none,
+        merge_table(updater, order <= 0 ? old->items[o] : none,
                     order >= 0 ? &read->items[r] : &none);
         o += order <= 0;
         r += order >= 0;

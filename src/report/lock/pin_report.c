@@ -73,7 +73,7 @@ static void add_reasons(Document *document, const PinFailure *failure) {
                 STR_ARG(now->cut));
     }
     if (failure->reasons & PIN_TYPE) {
-        add_fact(document, STYLE_BAD, "type", "changed");
+        add_fact(document, STYLE_BAD, pin_lists_columns(locked) ? "columns" : "type", "changed");
         edits_add_formulas(document, locked->type, now->type, "locked", "now   ");
     }
     for (size_t i = 0; i < failure->terms.len; i++) {
@@ -182,6 +182,8 @@ static void add_verdict(const PinReport *report, Document *document) {
         document_say(document, STYLE_BAD, "%zu of %.*s changed since %s locked.",
                      check->failures.len, STR_ARG(pins),
                      check->failures.len == 1 ? "it was" : "they were");
+    } else if (check->gained.len > 0) {
+        document_say(document, STYLE_BAD, "a column that is not pinned may change what reads it.");
     } else {
         document_say(document, STYLE_GOOD, "%.*s, %sas locked.", STR_ARG(pins),
                      check->pin_count > 1 ? "all " : "");
@@ -189,6 +191,13 @@ static void add_verdict(const PinReport *report, Document *document) {
 }
 
 static void add_notes(const LockCheck *check, Document *document) {
+    if (check->gained.len > 0) {
+        document_labelled(document, BLOCK_ITEM, STYLE_BAD, "gained");
+        document_names(document, &check->gained, REPORT_NAMES_SHOWN);
+        document_say(document, STYLE_PLAIN,
+                     ". Through a star, as in `select distinct *`, a new column changes its "
+                     "reader's rows or other columns. Review that before you pin it.");
+    }
     if (check->unpinned.len > 0) {
         document_labelled(document, BLOCK_ITEM, STYLE_WARNING, "unpinned");
         document_names(document, &check->unpinned, REPORT_NAMES_SHOWN);
@@ -285,6 +294,7 @@ void pin_report_json(const PinReport *report, JsonWriter *json) {
         write_failure(json, &check->failures.items[i]);
     json_end_list(json);
     json_strings(json, "unpinned", &check->unpinned);
+    json_strings(json, "gained", &check->gained);
     json_begin_list(json, "notes");
     for (size_t i = 0; i < check->notes.len; i++) {
         json_begin_object(json, NULL);
