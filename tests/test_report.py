@@ -32,7 +32,8 @@ def test_report(case, dbt_project):
     dbt_project.commit(shared | base)
     dbt_project.write(dict.fromkeys(base) | head)
     flags = [f"--{name}={value}" for name, value in case.options.items()]
-    case.check(without_commit_ids(dbt_project.downwind(case.command, *flags).stdout))
+    code = None if case.command == "check" else 0  # its first line has the verdict
+    case.check(without_commit_ids(dbt_project.downwind(case.command, *flags, code=code).stdout))
 
 
 def test_the_demo_shows_what_its_readme_says():

@@ -1,6 +1,6 @@
 #include "report/common.h"
 
-enum { CAUSES_SHOWN = 40, WARNING_KINDS_SHOWN = 10 };
+enum { WARNING_KINDS_SHOWN = 10 };
 
 static const struct {
     const char *id, *noun;
@@ -53,6 +53,27 @@ Str report_sentence(Arena *out, const StrVec *parts) {
     return buf_str(&text);
 }
 
+void report_push_count(Arena *arena, StrVec *phrases, size_t count, const char *noun,
+                       const char *after) {
+    if (count > 0)
+        vec_push(arena, phrases,
+                 str_concat(arena, document_count(arena, count, noun), str_from(after)));
+}
+
+Str report_in_plural(Arena *out, Str predicate) {
+    static const char *const openings[][2] = {
+        {"it is ", "they are "}, {"it could ", "they could "}, {"its ", "their "},
+        {"reads ", "read "},     {"relies ", "rely "},         {"still reads ", "still read "},
+    };
+    for (size_t i = 0; i < COUNTOF(openings); i++) {
+        Str singular = str_from(openings[i][0]);
+        if (str_starts_with(predicate, singular))
+            return str_concat(out, str_from(openings[i][1]),
+                              str_slice(predicate, singular.len, predicate.len));
+    }
+    return predicate;
+}
+
 void report_file_under(Arena *arena, Map *lists, Str key, Str name) {
     MapEntry *entry = map_entry(arena, lists, key);
     if (!entry->value)
@@ -68,84 +89,23 @@ void report_add_rest(Document *document, size_t total, size_t shown) {
     document_say(document, STYLE_FAINT, "and %.*s more, which --json lists", STR_ARG(rest));
 }
 
-typedef struct {
-    const Diag *first;
-    StrVec subjects;
-    size_t order;
-} Cause;
-
-static int commonest_first(const void *a, const void *b) {
-    const Cause *one = a;
-    const Cause *other = b;
-    if (one->subjects.len != other->subjects.len)
-        return one->subjects.len > other->subjects.len ? -1 : 1;
-    return one->order < other->order ? -1 : 1;
-}
-
-static void add_cause(Document *document, const Cause *cause, Map *hints_given) {
-    Arena *arena = document->arena;
-    const Diag *why = cause->first;
-    document_labelled(document, BLOCK_ITEM, STYLE_WARNING, "refused");
-    document_names(document, &cause->subjects, REPORT_NAMES_SHOWN);
-    document_say(document, STYLE_PLAIN, ": %.*s", STR_ARG(why->message));
-
-    Str place = place_format(arena, why->place);
-    if (place.len > 0 && !str_eq(place, cause->subjects.items[0])) {
-        document_block(document, BLOCK_DETAIL);
-        document_say(document, STYLE_FAINT, "%s %.*s", cause->subjects.len > 1 ? "first at" : "at",
-                     STR_ARG(place));
+void report_add_filed(Document *document, const char *label, const Map *lists, size_t most) {
+    size_t hidden = 0;
+    for (size_t i = 0; i < lists->entries.len; i++) {
+        const StrVec *names = lists->entries.items[i].value;
+        Str key = lists->entries.items[i].key;
+        if (i >= most) {
+            hidden += names->len;
+            continue;
+        }
+        document_labelled(document, BLOCK_ITEM, STYLE_FAINT, label);
+        document_names(document, names, REPORT_NAMES_SHOWN);
+        if (names->len > 1)
+            key = report_in_plural(document->arena, key);
+        if (key.len > 0)
+            document_say(document, STYLE_FAINT, ": %.*s", STR_ARG(key));
     }
-    if (why->hint.len > 0 && map_add(arena, hints_given, why->hint)) {
-        document_block(document, BLOCK_DETAIL);
-        document_add(document, STYLE_PLAIN, why->hint);
-    }
-}
-
-static bool is_name_byte(Str text, size_t at) {
-    return at < text.len &&
-           (ascii_is_letter(text.ptr[at]) || ascii_is_digit(text.ptr[at]) || text.ptr[at] == '_');
-}
-
-/* The message without the node's own name, which an error raised by a macro often has. */
-static Str cause_of(Arena *out, const Refusal *refusal) {
-    Str message = refusal->why.message;
-    Buf cause = {out};
-    for (size_t start = 0, end; start < message.len; start = end) {
-        for (end = start + 1; is_name_byte(message, start) && is_name_byte(message, end);)
-            end++;
-        Str word = str_slice(message, start, end);
-        if (!str_eq(word, refusal->node))
-            buf_add(&cause, word);
-    }
-    return buf_str(&cause);
-}
-
-void report_add_refusals(Document *document, const RefusalVec *refusals) {
-    Arena *arena = document->arena;
-    if (refusals->len == 0)
-        return;
-    Map messages = {0};
-    VEC(Cause) causes = {0};
-    for (size_t i = 0; i < refusals->len; i++) {
-        const Refusal *refusal = &refusals->items[i];
-        const MapEntry *entry = map_entry(arena, &messages, cause_of(arena, refusal));
-        size_t order = (size_t)(entry - messages.entries.items);
-        if (order >= causes.len)
-            vec_push(arena, &causes, (Cause){&refusal->why, .order = order});
-        Str subject =
-            refusal->node.len > 0 ? refusal->node : place_format(arena, refusal->why.place);
-        StrVec *subjects = &causes.items[order].subjects;
-        if (subjects->len == 0 || !str_eq(vec_last(subjects), subject))
-            vec_push(arena, subjects, subject);
-    }
-    vec_sort(&causes, commonest_first);
-
-    document_section(document, false);
-    document_say(document, STYLE_WARNING, "Not understood");
-    Map hints_given = {0};
-    for (size_t i = 0; i < causes.len && i < CAUSES_SHOWN; i++)
-        add_cause(document, &causes.items[i], &hints_given);
-    report_add_rest(document, causes.len, CAUSES_SHOWN);
+    report_add_rest(document, hidden, 0);
 }
 
 static void add_warnings_of_a_kind(Document *document, const DiagVec *warnings, size_t most) {

@@ -11,6 +11,9 @@ enum { REPORT_FORMAT_VERSION = 1 };
 /* Names that a line of a report lists before it counts the rest. */
 enum { REPORT_NAMES_SHOWN = 8 };
 
+/* Characters that a report shows of a commit's id. */
+enum { REPORT_SHORT_ID = 8 };
+
 /* As JSON has it: "model", "data_test". */
 const char *report_kind_id(ResourceKind kind);
 /* For people: "model", "data test". */
@@ -24,14 +27,24 @@ StrVec report_names(Arena *out, const ResourceVec *resources);
 void report_file_under(Arena *arena, Map *lists, Str key, Str name);
 /* "a, b and c". */
 Str report_sentence(Arena *out, const StrVec *parts);
+/* Adds a phrase such as "2 columns removed", unless `count` is 0. `noun` may be empty. */
+void report_push_count(Arena *arena, StrVec *phrases, size_t count, const char *noun,
+                       const char *after);
+/* What was worded for one subject, such as "reads orders", for several. */
+Str report_in_plural(Arena *out, Str predicate);
 
-/* Adds a section that gives each cause once, with all that it concerns. Nothing if there is none.
- */
+/* Adds a section, unless there are none, that gives each cause once with all that it concerns. */
 void report_add_refusals(Document *document, const RefusalVec *refusals);
+/* The same, but the nodes whose names are keys of `foremost` come first. */
+void report_add_refusals_led_by(Document *document, const RefusalVec *refusals,
+                                const Map *foremost);
 /* Adds items. Of warnings with the same remedy, `most` are shown and the rest counted. */
 void report_add_warnings(Document *document, const DiagVec *warnings, size_t most);
 /* Adds an item that counts what a list left out, if it left out any. */
 void report_add_rest(Document *document, size_t total, size_t shown);
+/* Adds an item for each list of names in `lists`, followed by its key. Lists past `most` are only
+ * counted. */
+void report_add_filed(Document *document, const char *label, const Map *lists, size_t most);
 /* Adds the dialect and where it came from to the latest block. */
 void report_add_dialect(Document *document, const Project *project);
 

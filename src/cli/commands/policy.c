@@ -3,7 +3,7 @@
 #include "cli/gate_settings.h"
 #include "report/gate/replay_report.h"
 
-enum { OPTION_LAST = OPTION_POLICY + 1, USUAL_COUNT = 20, SHORT_ID = 8 };
+enum { OPTION_LAST = OPTION_POLICY + 1, USUAL_COUNT = 20 };
 
 static const Option options[] = {
     {OPTION_HEAD, "head", 0, "REF|DATE", "The latest commit to replay. Default: HEAD"},
@@ -74,7 +74,7 @@ static void replay_commit(Replay *replay, const Commit *commit) {
     vec_push(arena, &past.values[OPTION_HEAD], commit->info.id);
     if (!replay_in(replay, &past, commit))
         vec_push(invocation->arena, &replay->report.refusals,
-                 (Refusal){str_slice(commit->info.id, 0, SHORT_ID),
+                 (Refusal){str_slice(commit->info.id, 0, REPORT_SHORT_ID),
                            diag_copy(invocation->arena, &past.error)});
     arena_free(arena);
 }

@@ -1,15 +1,15 @@
 /* diff_document.c - a diff's report for people: the verdict, what breaks, what changed, what to
  * run. */
-#include "base/text.h"
 #include "report/diff/diff_dags.h"
+#include "report/diff/diff_rebuild.h"
 #include "report/diff/diff_relations.h"
 
-enum { SHORT_ID = 8, ITEMS_SHOWN = 20, REASONS_SHOWN = 6, LONGEST_COMMAND = 3000 };
+enum { ITEMS_SHOWN = 20 };
 
 /* ---- The head of the report ---- */
 
 static void add_revision(Document *document, const Revision *revision) {
-    Str id = str_slice(revision->commit, 0, SHORT_ID);
+    Str id = str_slice(revision->commit, 0, REPORT_SHORT_ID);
     bool is_id = revision->name.len >= 4 && str_starts_with(revision->commit, revision->name);
     if (revision->kind == REVISION_WORKING_TREE) {
         document_say(document, STYLE_PLAIN, "the working tree");
@@ -24,19 +24,13 @@ static void add_revision(Document *document, const Revision *revision) {
         document_say(document, STYLE_FAINT, " (%.*s)", STR_ARG(id));
 }
 
-static void push_count(Arena *arena, StrVec *phrases, size_t count, const char *noun,
-                       const char *after) {
-    if (count > 0)
-        vec_push(arena, phrases,
-                 str_concat(arena, document_count(arena, count, noun), str_from(after)));
-}
-
 static void add_headline(Document *document, const DiffReport *report, const DiffSummary *summary) {
     Arena *arena = document->arena;
     StrVec findings = {0};
-    push_count(arena, &findings, summary->broken, "broken reader", "");
-    push_count(arena, &findings, summary->known_breaking, "breaking change", "");
-    push_count(arena, &findings, report->refusals.len, "refusal", "");
+    report_push_count(arena, &findings, summary->broken, "broken reader", "");
+    report_push_count(arena, &findings, summary->known_breaking, "breaking change", "");
+    report_push_count(arena, &findings, summary->renamed, "renamed relation", "");
+    report_push_count(arena, &findings, report->refusals.len, "refusal", "");
     if (findings.len > 0)
         document_add(document, summary->broken > 0 ? STYLE_BAD : STYLE_WARNING,
                      report_sentence(arena, &findings));
@@ -52,15 +46,15 @@ static void add_headline(Document *document, const DiffReport *report, const Dif
 void diff_report_add_counts(const DiffSummary *summary, Document *document) {
     Arena *arena = document->arena;
     StrVec counts = {0};
-    push_count(arena, &counts, summary->removed, "relation", " removed");
-    push_count(arena, &counts, summary->added, "relation", " added");
-    push_count(arena, &counts, summary->rows_changed, "relation", " with new row logic");
-    push_count(arena, &counts, summary->columns_removed, "column", " removed");
-    push_count(arena, &counts, summary->columns_changed, "column", " changed");
-    push_count(arena, &counts, summary->columns_added, "column", " added");
-    push_count(arena, &counts, summary->indeterminate, "relation", " indeterminate");
-    push_count(arena, &counts, summary->equivalent, "relation", " proved the same");
-    push_count(arena, &counts, summary->dags, "DAG", " changed");
+    report_push_count(arena, &counts, summary->removed, "relation", " removed");
+    report_push_count(arena, &counts, summary->added, "relation", " added");
+    report_push_count(arena, &counts, summary->rows_changed, "relation", " with new row logic");
+    report_push_count(arena, &counts, summary->columns_removed, "column", " removed");
+    report_push_count(arena, &counts, summary->columns_changed, "column", " changed");
+    report_push_count(arena, &counts, summary->columns_added, "column", " added");
+    report_push_count(arena, &counts, summary->indeterminate, "relation", " indeterminate");
+    report_push_count(arena, &counts, summary->equivalent, "relation", " proved the same");
+    report_push_count(arena, &counts, summary->dags, "DAG", " changed");
     if (counts.len > 0) {
         Str sentence = report_sentence(arena, &counts);
         document_block(document, BLOCK_PARAGRAPH);
@@ -89,6 +83,20 @@ void diff_report_add_warnings(const DiffReport *report, Document *document) {
         }
     }
     report_add_warnings(document, &report->warnings, 1);
+}
+
+/* A typo in the file at hand must not be buried under what was never understood. */
+void diff_report_add_refusals(const DiffReport *report, const RefusalVec *refusals,
+                              Document *document) {
+    Map edited = {0};
+    for (size_t i = 0; i < report->diffs.len; i++) {
+        const Diff *diff = report->diffs.items[i];
+        for (size_t j = 0; j < diff->relations.len; j++)
+            if (diff->relations.items[j].edited)
+                map_add(document->arena, &edited,
+                        diff_report_resource(&diff->relations.items[j])->name);
+    }
+    report_add_refusals_led_by(document, refusals, &edited);
 }
 
 static void add_opening(Document *document, const DiffReport *report) {
@@ -126,38 +134,6 @@ static void add_broken(Document *document, const Diff *diff) {
     report_add_rest(document, diff->broken.len, ITEMS_SHOWN);
 }
 
-/* A reason is worded for one relation, and several may share it. */
-static Str in_plural(Arena *out, Str reason) {
-    static const char *const openings[][2] = {
-        {"it is ", "they are "}, {"it could ", "they could "}, {"its ", "their "},
-        {"reads ", "read "},     {"relies ", "rely "},
-    };
-    for (size_t i = 0; i < COUNTOF(openings); i++) {
-        Str singular = str_from(openings[i][0]);
-        if (str_starts_with(reason, singular))
-            return str_concat(out, str_from(openings[i][1]),
-                              str_slice(reason, singular.len, reason.len));
-    }
-    return reason;
-}
-
-/* An item for each list of names, followed by its key. */
-static void add_filed(Document *document, const char *label, const Map *lists) {
-    for (size_t i = 0; i < lists->entries.len && i < ITEMS_SHOWN; i++) {
-        const MapEntry *entry = &lists->entries.items[i];
-        document_labelled(document, BLOCK_ITEM, STYLE_FAINT, label);
-        document_names(document, entry->value, REPORT_NAMES_SHOWN);
-        bool is_shared = ((const StrVec *)entry->value)->len > 1;
-        Str key = is_shared ? in_plural(document->arena, entry->key) : entry->key;
-        if (key.len > 0)
-            document_say(document, STYLE_FAINT, ": %.*s", STR_ARG(key));
-    }
-    size_t hidden = 0;
-    for (size_t i = ITEMS_SHOWN; i < lists->entries.len; i++)
-        hidden += ((const StrVec *)lists->entries.items[i].value)->len;
-    report_add_rest(document, hidden, 0);
-}
-
 static Str quiet_remark(Arena *out, const RelationDiff *relation, bool is_reached) {
     StrVec remarks = {0};
     if (is_reached)
@@ -191,7 +167,7 @@ static void add_quiet(Document *document, const Diff *diff) {
         return;
     document_section(document, false);
     document_say(document, STYLE_GOOD, "Proved to give the same data");
-    add_filed(document, "", &by_remark);
+    report_add_filed(document, "", &by_remark, ITEMS_SHOWN);
 }
 
 static void add_listed(Document *document, Style style, const char *label, const char *noun,
@@ -203,11 +179,39 @@ static void add_listed(Document *document, Style style, const char *label, const
     document_names(document, names, REPORT_NAMES_SHOWN);
 }
 
+/* Two sources often have a table of the same name. */
+static Str full_name(Arena *out, const Resource *resource) {
+    const StrVec *fqn = &resource->fqn;
+    if (resource->kind != RESOURCE_SOURCE || fqn->len < 2)
+        return resource->name;
+    return str_format(out, "%.*s.%.*s", STR_ARG(fqn->items[fqn->len - 2]), STR_ARG(resource->name));
+}
+
+static Map full_names(Arena *out, const ResourceVec *resources) {
+    Map names = {0};
+    for (size_t i = 0; i < resources->len; i++)
+        map_add(out, &names, full_name(out, resources->items[i]));
+    return names;
+}
+
+/* A test's id holds its arguments, so one that keeps its name may be both removed and added. */
 static void add_resource_changes(Document *document, const char *noun,
                                  const ResourceChanges *changes) {
-    StrVec removed = report_names(document->arena, &changes->removed);
-    StrVec modified = report_names(document->arena, &changes->modified);
-    StrVec added = report_names(document->arena, &changes->added);
+    Arena *arena = document->arena;
+    Map was_named = full_names(arena, &changes->removed),
+        is_named = full_names(arena, &changes->added);
+    StrVec removed = {0}, modified = {0}, added = {0};
+    for (size_t i = 0; i < changes->modified.len; i++)
+        vec_push(arena, &modified, full_name(arena, changes->modified.items[i]));
+    for (size_t i = 0; i < changes->removed.len; i++) {
+        Str name = full_name(arena, changes->removed.items[i]);
+        vec_push(arena, map_find(&is_named, name) ? &modified : &removed, name);
+    }
+    for (size_t i = 0; i < changes->added.len; i++) {
+        Str name = full_name(arena, changes->added.items[i]);
+        if (!map_find(&was_named, name))
+            vec_push(arena, &added, name);
+    }
     add_listed(document, STYLE_BAD, "removed", noun, &removed);
     add_listed(document, STYLE_WARNING, "changed", noun, &modified);
     add_listed(document, STYLE_GOOD, "added", noun, &added);
@@ -242,121 +246,6 @@ static void add_other_changes(Document *document, const Diff *diff) {
         document->sections.len--;
 }
 
-/* ---- What to run ---- */
-
-Str diff_report_shell_words(Arena *out, const StrVec *words) {
-    StrVec quoted = {0};
-    for (size_t i = 0; i < words->len; i++)
-        vec_push(out, &quoted, text_shell_word(out, words->items[i]));
-    return strvec_join(out, &quoted, STR(" "));
-}
-
-/* `command` is the one of ours that prints the selection, where that is too long to show. */
-static void add_command(Document *document, const DiffReport *report, const Diff *diff,
-                        const char *command) {
-    Arena *arena = document->arena;
-    if (diff->head->kind != PROJECT_DBT || diff->rebuild.selectors.len == 0)
-        return;
-    Str selection = diff_report_shell_words(arena, &diff->rebuild.selectors);
-    if (selection.len > LONGEST_COMMAND && !diff->head->is_compiled) {
-        Str base = str_slice(report->base.commit, 0, (size_t)2 * SHORT_ID);
-        Str head = report->head.kind == REVISION_WORKING_TREE
-                       ? (Str){0}
-                       : str_slice(report->head.commit, 0, (size_t)2 * SHORT_ID);
-        selection =
-            str_format(arena, "\"$(downwind %s --base %.*s%s%.*s --format selector)\"", command,
-                       STR_ARG(base), head.len > 0 ? " --head " : "", STR_ARG(head));
-    }
-    document_block(document, BLOCK_COMMAND);
-    document_say(document, STYLE_PLAIN, "dbt build --select %.*s", STR_ARG(selection));
-}
-
-static size_t count_buildable(const Project *project) {
-    size_t count = 0;
-    for (size_t i = 0; i < project->resources.len; i++) {
-        const Resource *resource = project->resources.items[i];
-        count += report_is_built(resource) && !resource->is_dormant;
-    }
-    return count;
-}
-
-static void add_rebuild_heading(Document *document, const Diff *diff) {
-    Arena *arena = document->arena;
-    const Rebuild *rebuild = &diff->rebuild;
-    Str count = document_count(arena, rebuild->entries.len, "");
-    size_t enabled = count_buildable(diff->head);
-    Str total = document_count(
-        arena, enabled > rebuild->entries.len ? enabled : rebuild->entries.len, "relation");
-    Str tests = document_count(arena, rebuild->tests.len, "test");
-    Str by_state = document_count(arena, rebuild->state_modified.len, "");
-    document_section(document, true);
-    if (rebuild->entries.len > 0)
-        document_say(document, STYLE_PLAIN, "Rebuild %.*s of %.*s", STR_ARG(count), STR_ARG(total));
-    else
-        document_say(document, STYLE_PLAIN, "Nothing to rebuild");
-    if (rebuild->tests.len > 0)
-        document_say(document, STYLE_PLAIN, ", %s run %.*s", rebuild->entries.len ? "and" : "but",
-                     STR_ARG(tests));
-    if (diff->head->kind == PROJECT_DBT && rebuild->entries.len + rebuild->state_modified.len > 0)
-        document_say(document, STYLE_FAINT, "  (state:modified+ would build %.*s)",
-                     STR_ARG(by_state));
-}
-
-/* Gives each relation's own reason, or where there are many, only the cause that they share. */
-static void add_rebuilt(Document *document, const Rebuild *rebuild, RebuildCause cause) {
-    static const struct {
-        const char *label, *in_short;
-    } causes[] = {
-        [REBUILD_CHANGED] = {"changed", "new, or changed themselves"},
-        [REBUILD_READS_CHANGE] = {"affected", "they read what changed"},
-        [REBUILD_UNKNOWN] = {"unknown", "not understood, or below what is not"},
-        [REBUILD_WITH_PARENT] = {"redeploy", "same data, but what is deployed must be replaced"},
-        [REBUILD_CONFIG] = {"config", "same data, but their config must be applied"},
-        [REBUILD_POLICY] = {"policy", "its rules ask for them"},
-    };
-    Arena *arena = document->arena;
-    Map by_reason = {0};
-    Map together = {0};
-    for (size_t i = 0; i < rebuild->entries.len; i++) {
-        const RebuildEntry *entry = &rebuild->entries.items[i];
-        if (entry->cause != cause)
-            continue;
-        report_file_under(arena, &by_reason, entry->reason, entry->resource->name);
-        report_file_under(arena, &together, str_from(causes[cause].in_short),
-                          entry->resource->name);
-    }
-    add_filed(document, causes[cause].label,
-              by_reason.entries.len <= REASONS_SHOWN ? &by_reason : &together);
-}
-
-static void add_rebuild(Document *document, const DiffReport *report, const Diff *diff) {
-    Arena *arena = document->arena;
-    const Rebuild *rebuild = &diff->rebuild;
-    StrVec stale = {0};
-    for (size_t i = 0; i < rebuild->entries.len; i++) {
-        const RebuildEntry *entry = &rebuild->entries.items[i];
-        if (entry->full_refresh)
-            vec_push(arena, &stale, entry->resource->name);
-    }
-    add_rebuild_heading(document, diff);
-    for (RebuildCause cause = REBUILD_CHANGED; cause <= REBUILD_CONFIG; cause++)
-        add_rebuilt(document, rebuild, cause);
-    if (stale.len > 0) {
-        document_labelled(document, BLOCK_ITEM, STYLE_WARNING, "refresh");
-        document_names(document, &stale, (size_t)3 * REPORT_NAMES_SHOWN);
-        document_say(document, STYLE_PLAIN, " would keep stale rows without --full-refresh");
-    }
-    add_command(document, report, diff, "diff");
-}
-
-void diff_report_add_gate_rebuild(const DiffReport *report, const Diff *diff, Document *document) {
-    add_rebuild_heading(document, diff);
-    if (report->diffs.len > 1)
-        document_say(document, STYLE_FAINT, "  in %.*s", STR_ARG(diff->head->directory));
-    add_rebuilt(document, &diff->rebuild, REBUILD_POLICY);
-    add_command(document, report, diff, "gate");
-}
-
 static void add_project(Document *document, const DiffReport *report, const Diff *diff) {
     bool is_one_of_several = report->diffs.len > 1;
     size_t before = document->sections.len;
@@ -373,7 +262,7 @@ static void add_project(Document *document, const DiffReport *report, const Diff
     add_quiet(document, diff);
     add_other_changes(document, diff);
     if (!is_one_of_several)
-        report_add_refusals(document, &report->refusals);
+        diff_report_add_refusals(report, &report->refusals, document);
 
     bool is_untouched = document->sections.len == before + is_one_of_several &&
                         diff->rebuild.entries.len + diff->rebuild.state_modified.len == 0 &&
@@ -381,7 +270,7 @@ static void add_project(Document *document, const DiffReport *report, const Diff
     if (is_untouched)
         document->sections.len = before;
     else
-        add_rebuild(document, report, diff);
+        diff_rebuild_add(document, report, diff);
 }
 
 void diff_report_document(const DiffReport *report, Document *document) {
@@ -391,5 +280,5 @@ void diff_report_document(const DiffReport *report, Document *document) {
     if (report->diffs.len > 1)
         diff_dags_add(document, report);
     if (report->diffs.len != 1)
-        report_add_refusals(document, &report->refusals);
+        diff_report_add_refusals(report, &report->refusals, document);
 }

@@ -1,9 +1,10 @@
 #include "report/diff/diff_relations.h"
 
 #include "graph/schedule.h"
+#include "report/diff/conditions.h"
 #include "report/diff/text_edit.h"
 
-enum { SECTIONS_SHOWN = 60, COLUMN_GROUPS_SHOWN = 25, CONDITIONS_SHOWN = 12, NAMES_IN_REACH = 3 };
+enum { SECTIONS_SHOWN = 60, COLUMN_GROUPS_SHOWN = 25, NAMES_IN_REACH = 3 };
 
 /* Old and new values that are no longer than this together share their key's line. */
 enum { SHORT_SETTING = 50 };
@@ -147,21 +148,16 @@ static Map group_columns(Arena *arena, const RelationDiff *relation, Hash *signa
     return groups;
 }
 
-static Hash hash_conditions(Hash hash, const ConditionVec *conditions) {
-    for (size_t i = 0; i < conditions->len; i++)
-        hash =
-            hash_mix_str(hash_mix_str(hash, conditions->items[i].label), conditions->items[i].text);
-    return hash_mix_int(hash, conditions->len);
-}
-
 /* Of all that a section shows, besides the columns, the relation's name and what is downstream. */
-static Hash hash_section(const RelationDiff *relation) {
+static Hash hash_section(Arena *arena, const RelationDiff *relation) {
     Hash hash = hash_mix_int(hash_str(relation->cause), diff_report_resource(relation)->kind);
     hash = hash_mix_int(hash, relation->status);
     if (relation->status != STATUS_MODIFIED)
         return hash;
     hash = hash_mix_int(hash_mix_int(hash, relation->semantic), relation->rows.semantic);
-    hash = hash_conditions(hash_conditions(hash, &relation->rows.added), &relation->rows.removed);
+    /* One edit to a macro shows in each model with that model's own tables. */
+    hash = hash_mix(hash, relation->edited ? conditions_hash(&relation->rows)
+                                           : conditions_hash_edits(arena, &relation->rows));
     for (size_t i = 0; i < relation->config.len; i++) {
         const ConfigDiff *config = &relation->config.items[i];
         hash =
@@ -205,66 +201,67 @@ static int worst_first(const void *a, const void *b) {
 
 /* ---- Sections ---- */
 
-static Str condition_text(Arena *out, const Condition *condition) {
-    return str_format(out, "%.*s%s%.*s", STR_ARG(condition->label), condition->text.len ? " " : "",
-                      STR_ARG(condition->text));
+static bool has_config_that_changes_data(const RelationDiff *relation) {
+    for (size_t i = 0; i < relation->config.len; i++)
+        if (relation->config.items[i].changes_data)
+            return true;
+    return false;
 }
 
-/* A condition that is gone is shown against the next new one with its label. */
-void diff_relations_add_conditions(Document *document, const RowsDiff *rows) {
-    Arena *arena = document->arena;
-    bool *is_shown = NEW_ARRAY(arena, bool, rows->added.len);
-    size_t shown = 0;
-    for (size_t i = 0; i < rows->removed.len && i < CONDITIONS_SHOWN; i++, shown++) {
-        const Condition *gone = &rows->removed.items[i];
-        Str now = {0};
-        for (size_t j = 0; j < rows->added.len && now.len == 0; j++) {
-            if (!is_shown[j] && str_eq(rows->added.items[j].label, gone->label)) {
-                now = condition_text(arena, &rows->added.items[j]);
-                is_shown[j] = true;
-                shown++;
-            }
-        }
-        TextEdit edit = text_edit_find(arena, condition_text(arena, gone), now);
-        text_edit_show(document, &edit, "-", "+");
+/* NULL if there is nothing to say of them. */
+static const char *describe_rows(const RelationDiff *relation) {
+    bool has_conditions = relation->rows.added.len + relation->rows.removed.len > 0;
+    switch (relation->rows.semantic) {
+    case SEMANTIC_EQUIVALENT:
+        return has_conditions ? "are the same, but the columns below see other inputs" : NULL;
+    case SEMANTIC_MEANING_CHANGED:
+        return !has_conditions && has_config_that_changes_data(relation)
+                   ? "may differ, as its config does"
+                   : "may differ";
+    case SEMANTIC_INDETERMINATE:
+        break;
     }
-    for (size_t j = 0; j < rows->added.len && j < CONDITIONS_SHOWN; j++) {
-        if (is_shown[j])
-            continue;
-        TextEdit edit =
-            text_edit_find(arena, (Str){0}, condition_text(arena, &rows->added.items[j]));
-        text_edit_show(document, &edit, "-", "+");
-        shown++;
-    }
-    if (shown < rows->added.len + rows->removed.len) {
-        Str rest =
-            document_count(arena, rows->added.len + rows->removed.len - shown, "more condition");
-        document_block(document, BLOCK_DETAIL);
-        document_say(document, STYLE_FAINT, "and %.*s", STR_ARG(rest));
-    }
+    return has_conditions ? "may differ as shown, and in ways that could not be compared"
+                          : "and columns could not be compared, for a reason given below";
 }
 
 static void add_rows(Document *document, const RelationGroup *group) {
-    const RowsDiff *rows = &group->members.items[0]->rows;
-    static const char *const verdicts[] = {
-        [SEMANTIC_EQUIVALENT] = "are the same, but the columns below see other inputs",
-        [SEMANTIC_MEANING_CHANGED] = "may differ",
-        [SEMANTIC_INDETERMINATE] = "and columns could not be compared, for a reason given below",
-    };
-    bool is_same = rows->semantic == SEMANTIC_EQUIVALENT;
-    if (is_same && rows->added.len + rows->removed.len == 0)
+    const RelationDiff *first = group->members.items[0];
+    const char *verdict = describe_rows(first);
+    if (!verdict)
         return;
+    bool is_same = first->rows.semantic == SEMANTIC_EQUIVALENT;
     document_labelled(document, BLOCK_ITEM, is_same ? STYLE_FAINT : STYLE_WARNING, "rows");
-    bool shows_likeness =
-        rows->semantic == SEMANTIC_INDETERMINATE && rows->added.len + rows->removed.len > 0;
-    document_add(document, STYLE_PLAIN,
-                 shows_likeness ? STR("may differ as shown, and in ways that could not be compared")
-                                : str_from(verdicts[rows->semantic]));
-    diff_relations_add_conditions(document, rows);
+    document_add(document, STYLE_PLAIN, str_from(verdict));
+    conditions_add(document, &first->rows);
     Downstream downstream = {0};
     for (size_t i = 0; i < group->members.len; i++)
         gather_reach(document->arena, &downstream, &group->members.items[i]->rows.reach);
     add_downstream(document, &downstream);
+}
+
+/* The added column that reads like a removed one. Empty if there is none. */
+static Str likely_new_name(const RelationDiff *relation, const ColumnChange *removed) {
+    for (size_t i = 0; i < relation->columns.len && removed->was.len > 0; i++) {
+        const ColumnChange *change = &relation->columns.items[i].change;
+        if (change->kind == COLUMN_ADDED && str_eq(change->now, removed->was))
+            return change->name;
+    }
+    return (Str){0};
+}
+
+static void add_new_names(Document *document, const RelationDiff *relation,
+                          const ColumnGroup *removed) {
+    StrVec names = {0};
+    for (size_t i = 0; i < removed->positions.len; i++) {
+        Str name =
+            likely_new_name(relation, &relation->columns.items[removed->positions.items[i]].change);
+        if (name.len == 0)
+            return;
+        vec_push(document->arena, &names, name);
+    }
+    document_say(document, STYLE_PLAIN, ", apparently renamed to ");
+    document_names(document, &names, (size_t)2 * REPORT_NAMES_SHOWN);
 }
 
 static void add_column_names(Document *document, const ColumnGroup *columns) {
@@ -311,6 +308,8 @@ static void add_columns(Document *document, const RelationGroup *group,
                         const ColumnGroup *columns) {
     Arena *arena = document->arena;
     add_column_names(document, columns);
+    if (columns->first->change.kind == COLUMN_REMOVED && group->members.len == 1)
+        add_new_names(document, group->members.items[0], columns);
     add_formulas(document, group, columns);
     StrVec readers = report_names(arena, &columns->first->breaks);
     if (readers.len > 0) {
@@ -470,7 +469,7 @@ void diff_relations_add(Document *document, const Diff *diff) {
         const RelationDiff *relation = &diff->relations.items[i];
         if (diff_relations_is_quiet(relation))
             continue;
-        Hash signature = hash_section(relation);
+        Hash signature = hash_section(arena, relation);
         Map columns = {0};
         if (relation->status == STATUS_MODIFIED)
             columns = group_columns(arena, relation, &signature);

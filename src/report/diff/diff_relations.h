@@ -8,5 +8,3 @@ bool diff_relations_is_quiet(const RelationDiff *relation);
 /* Adds a section for each relation that is not quiet, worst first. Relations that changed alike
  * share one, as do columns. */
 void diff_relations_add(Document *document, const Diff *diff);
-/* Adds the conditions that are gone and those that are new to the latest item. */
-void diff_relations_add_conditions(Document *document, const RowsDiff *rows);

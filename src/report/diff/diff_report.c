@@ -39,6 +39,8 @@ static void count_relation(DiffSummary *summary, const RelationDiff *relation) {
     summary->indeterminate += relation->semantic == SEMANTIC_INDETERMINATE;
     summary->equivalent += relation->semantic == SEMANTIC_EQUIVALENT;
     summary->rows_changed += relation->rows.semantic == SEMANTIC_MEANING_CHANGED;
+    for (size_t i = 0; i < relation->config.len; i++)
+        summary->renamed += str_is(relation->config.items[i].key, "name");
     summary->breaking += relation->rows.breaking;
     summary->known_breaking +=
         relation->rows.breaking && relation->rows.semantic != SEMANTIC_INDETERMINATE;

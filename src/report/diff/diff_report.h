@@ -18,6 +18,7 @@ typedef struct {
     size_t added, removed;                             /* relations */
     size_t meaning_changed, indeterminate, equivalent; /* the modified relations, by verdict */
     size_t columns_added, columns_removed, columns_changed, rows_changed; /* in the modified ones */
+    size_t renamed;          /* modified relations that are now built under another name */
     size_t breaking;         /* rows and columns that are so, and removed relations */
     size_t known_breaking;   /* the same, without those that are only indeterminate */
     size_t rebuilt_for_data; /* relations whose data may differ, downstream ones too */
@@ -45,9 +46,9 @@ void diff_report_json(const DiffReport *report, JsonWriter *json);
 void diff_report_add_revisions(const DiffReport *report, Document *document);
 void diff_report_add_counts(const DiffSummary *summary, Document *document);
 void diff_report_add_warnings(const DiffReport *report, Document *document);
-void diff_report_add_gate_rebuild(const DiffReport *report, const Diff *diff, Document *document);
-/* Quoted where a shell needs it. */
-Str diff_report_shell_words(Arena *out, const StrVec *words);
+/* A section of its own, in which the relations that the change edits come first. */
+void diff_report_add_refusals(const DiffReport *report, const RefusalVec *refusals,
+                              Document *document);
 /* These write members of the open object: `base` to `summary`, `broken`, and `rebuild`. */
 void diff_report_json_head(const DiffReport *report, JsonWriter *json);
 void diff_report_json_broken(const DiffReport *report, JsonWriter *json);

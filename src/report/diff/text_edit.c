@@ -32,8 +32,9 @@ typedef struct {
 
 typedef VEC(Stretch) StretchVec;
 
+/* A qualified name is one word, also if it is quoted, as in "orders#2".id. */
 static bool is_word_byte(char c) {
-    return ascii_is_letter(c) || ascii_is_digit(c) || c == '_' || c == '.' || (c & 0x80);
+    return ascii_is_word(c) || c == '.' || c == '"' || c == '#' || (c & 0x80);
 }
 
 static bool is_operator_byte(char c) {
@@ -192,10 +193,11 @@ static Str abridge(Arena *out, Str text, size_t start, size_t end) {
     return str_format(out, "%.*s…%.*s", STR_ARG(head), STR_ARG(tail));
 }
 
-static Str shorten(Arena *out, const StretchVec *stretches, size_t index, Str text) {
+static Str shorten(Arena *out, const StretchVec *stretches, size_t index, size_t label, Str text) {
     if (stretches->items[index].differs || stretches->len == 1)
         return abridge(out, text, LONGEST_EDIT - CONTEXT, CONTEXT);
-    return abridge(out, text, index > 0 ? CONTEXT : 0, index + 1 < stretches->len ? CONTEXT : 0);
+    return abridge(out, text, index > 0 ? CONTEXT : label,
+                   index + 1 < stretches->len ? CONTEXT : 0);
 }
 
 /* Spaces at the ends of an edit stay outside its marks. */
@@ -212,7 +214,8 @@ static void add_run(Arena *out, RunVec *runs, Style style, Str text) {
             vec_push(out, runs, parts[i]);
 }
 
-static void lay_out(Arena *out, const StretchVec *stretches, size_t longer, TextEdit *edit) {
+static void lay_out(Arena *out, const StretchVec *stretches, size_t longer, size_t label,
+                    TextEdit *edit) {
     bool is_marked = longer > READ_AT_A_GLANCE && stretches->len > 1;
     size_t shown = 0;
     for (size_t i = 0; i < stretches->len; i++) {
@@ -223,8 +226,8 @@ static void lay_out(Arena *out, const StretchVec *stretches, size_t longer, Text
             return;
         }
         if (longer > SHOWN_WHOLE) {
-            stretch.was = shorten(out, stretches, i, stretch.was);
-            stretch.now = shorten(out, stretches, i, stretch.now);
+            stretch.was = shorten(out, stretches, i, label, stretch.was);
+            stretch.now = shorten(out, stretches, i, label, stretch.now);
         }
         Style style = stretch.differs && is_marked ? STYLE_EDIT : STYLE_PLAIN;
         add_run(out, &edit->was, style, stretch.was);
@@ -241,7 +244,7 @@ static bool is_rewritten(const StretchVec *stretches, size_t shorter) {
     return same * 3 <= shorter;
 }
 
-TextEdit text_edit_find(Arena *out, Str was, Str now) {
+TextEdit text_edit_find_labelled(Arena *out, Str was, Str now, size_t label) {
     Arena *scratch = arena_new();
     WordVec old_words = split_words(scratch, was);
     WordVec new_words = split_words(scratch, now);
@@ -255,9 +258,13 @@ TextEdit text_edit_find(Arena *out, Str was, Str now) {
     }
     TextEdit edit = {.signature =
                          hash_differences(hash_differences((Hash){0}, &old_words), &new_words)};
-    lay_out(out, &stretches, longer, &edit);
+    lay_out(out, &stretches, longer, label, &edit);
     arena_free(scratch);
     return edit;
+}
+
+TextEdit text_edit_find(Arena *out, Str was, Str now) {
+    return text_edit_find_labelled(out, was, now, 0);
 }
 
 static void show_side(Document *document, BlockKind kind, const char *label, const RunVec *runs) {

@@ -1,16 +1,11 @@
 /* gate_document.c - the report of `check` or `gate` for people: the decision, the findings, and
  * what to do next. The gate's also says what changed, since it is a pull request's comment. */
+#include "report/diff/diff_rebuild.h"
 #include "report/gate/gate_findings.h"
 
 enum { CHANGES_SHOWN = 10, NAMES_SHOWN = 4, WAIVERS_SHOWN = 8, LONGEST_COMMAND = 2000 };
 
 /* ---- The head of the report ---- */
-
-static void push_count(Arena *arena, StrVec *phrases, size_t count, const char *words) {
-    if (count > 0)
-        vec_push(arena, phrases,
-                 str_concat(arena, document_count(arena, count, ""), str_from(words)));
-}
 
 static void add_tally(const Gate *gate, Document *document) {
     Arena *arena = document->arena;
@@ -20,10 +15,10 @@ static void add_tally(const Gate *gate, Document *document) {
     for (size_t i = 0; i < gate->findings.len; i++)
         waived += gate->findings.items[i].waiver.len > 0;
     StrVec phrases = {0};
-    push_count(arena, &phrases, counts[SAFETY_DESTRUCTIVE], " destructive");
-    push_count(arena, &phrases, counts[SAFETY_WARNING], " to review");
-    push_count(arena, &phrases, counts[SAFETY_SAFE], " safe");
-    push_count(arena, &phrases, counts[SAFETY_UNCHECKED], " unchecked");
+    report_push_count(arena, &phrases, counts[SAFETY_DESTRUCTIVE], "", " destructive");
+    report_push_count(arena, &phrases, counts[SAFETY_WARNING], "", " to review");
+    report_push_count(arena, &phrases, counts[SAFETY_SAFE], "", " safe");
+    report_push_count(arena, &phrases, counts[SAFETY_UNCHECKED], "", " unchecked");
     Str tally = report_sentence(arena, &phrases);
     if (gate->models.len > 0)
         document_say(document, STYLE_PLAIN, " Relations: %.*s.", STR_ARG(tally));
@@ -72,7 +67,7 @@ static void push_columns(Arena *arena, StrVec *phrases, const RelationDiff *rela
             vec_push(arena, &names, column->change.name);
     }
     if (count > NAMES_SHOWN)
-        push_count(arena, &names, count - NAMES_SHOWN, " more");
+        report_push_count(arena, &names, count - NAMES_SHOWN, "", " more");
     if (count > 0)
         vec_push(arena, phrases, str_concat(arena, str_from(verb), report_sentence(arena, &names)));
 }
@@ -130,15 +125,27 @@ static void add_changes(const DiffReport *report, Document *document) {
 
 /* ---- What to do ---- */
 
+/* The ids of the nodes with a finding that does not rest on what is unknown. */
+static Map surely_affected(Arena *arena, const Gate *gate) {
+    Map ids = {0};
+    for (size_t i = 0; i < gate->findings.len; i++)
+        if (gate->findings.items[i].evidence != EVIDENCE_UNKNOWN)
+            map_add(arena, &ids, gate->findings.items[i].id);
+    return ids;
+}
+
 static void add_full_refresh(const GateReport *report, const Project *project, Document *document) {
     Arena *arena = document->arena;
     const ModelCheckVec *models = &report->gate.models;
     StrVec selectors = {0}, locked = {0};
+    Map sure = surely_affected(arena, &report->gate);
+    size_t doubted = 0;
     for (size_t i = 0; i < models->len; i++) {
         const Resource *resource = models->items[i].resource;
         if (!models->items[i].needs_full_refresh || models->items[i].project != project)
             continue;
         vec_push(arena, &selectors, resource_selector(resource));
+        doubted += !map_find(&sure, resource->id);
         if (!data_bool_or(data_get(resource->config, "full_refresh"), true))
             vec_push(arena, &locked, resource->name);
     }
@@ -151,12 +158,20 @@ static void add_full_refresh(const GateReport *report, const Project *project, D
         document_say(document, STYLE_FAINT, "  in %.*s", STR_ARG(project->directory));
     document_block(document, BLOCK_ITEM);
     document_say(document, STYLE_FAINT, "It loses the rows that their inputs no longer have.");
+    if (doubted > 0 && report->gate.refusals.len > 0) {
+        document_block(document, BLOCK_ITEM);
+        document_say(document, STYLE_WARNING,
+                     "Look first at what was not understood: it is the only reason");
+        if (doubted < selectors.len)
+            document_say(document, STYLE_WARNING, " for %zu of them", doubted);
+        document_say(document, STYLE_WARNING, ".");
+    }
     if (locked.len > 0) {
         document_block(document, BLOCK_ITEM);
         document_names(document, &locked, NAMES_SHOWN);
         document_say(document, STYLE_PLAIN, ": `full_refresh: false` makes dbt ignore the flag.");
     }
-    Str words = diff_report_shell_words(arena, &selectors);
+    Str words = diff_rebuild_shell_words(arena, &selectors);
     if (words.len > LONGEST_COMMAND) {
         document_block(document, BLOCK_ITEM);
         document_say(document, STYLE_PLAIN,
@@ -208,7 +223,7 @@ static void add_waiver_entries(const Gate *gate, Document *document) {
     document_say(document, STYLE_PLAIN, "To accept a finding, give a reason in ");
     document_add(document, STYLE_NAME, gate->waivers_path);
     if (wanted.len > WAIVERS_SHOWN) {
-        Str path = diff_report_shell_words(arena, &(StrVec){(Str[]){gate->waivers_path}, 1, 1});
+        Str path = diff_rebuild_shell_words(arena, &(StrVec){(Str[]){gate->waivers_path}, 1, 1});
         document_block(document, BLOCK_COMMAND);
         document_say(document, STYLE_PLAIN, "downwind gate --format waivers >> %.*s",
                      STR_ARG(path));
@@ -234,7 +249,7 @@ void gate_report_document(const GateReport *report, Document *document) {
     for (size_t i = 0; i < diff->diffs.len; i++) {
         const Diff *one = diff->diffs.items[i];
         if (report->gate.is_gate && one->rebuild.selectors.len > 0)
-            diff_report_add_gate_rebuild(diff, one, document);
+            diff_rebuild_add_for_gate(document, diff, one);
         add_full_refresh(report, one->head, document);
     }
     if (report->gate.is_gate) {

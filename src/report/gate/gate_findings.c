@@ -78,6 +78,19 @@ static void add_steps(Writer *writer, const FindingList *alike) {
     document_add(writer->document, STYLE_FAINT, strvec_join(writer->arena, &shown, STR(" → ")));
 }
 
+static void add_places_to_mend(Writer *writer, const FindingList *alike) {
+    StrVec places = {0};
+    for (size_t i = 0; i < alike->len && places.len < SUBJECTS_SHOWN; i++) {
+        Str place = place_format(writer->arena, alike->items[i]->place);
+        if (alike->items[i]->place.path.len > 0 && !strvec_contains(&places, place))
+            vec_push(writer->arena, &places, place);
+    }
+    Str listed = strvec_join(writer->arena, &places, STR(", "));
+    if (places.len > 0)
+        document_say(writer->document, STYLE_FAINT, " (%.*s%s)", STR_ARG(listed),
+                     places.len == SUBJECTS_SHOWN && alike->len > places.len ? ", …" : "");
+}
+
 static void add_line(Writer *writer, const FindingList *alike, bool is_own) {
     static const char *const doubts[] = {"", " (conservative)", " (unknown)"};
     Document *document = writer->document;
@@ -94,14 +107,13 @@ static void add_line(Writer *writer, const FindingList *alike, bool is_own) {
         document_names(document, &subjects, SUBJECTS_SHOWN);
         document_say(document, STYLE_PLAIN, ": ");
     }
-    document_add(document, STYLE_PLAIN, gist_of(first));
+    bool is_shared = subjects.len > 1 && first->gist.len > 0 && !is_own;
+    document_add(document, STYLE_PLAIN,
+                 is_shared ? report_in_plural(writer->arena, first->gist) : gist_of(first));
     if (first->severity > SEVERITY_NOTE)
         document_say(document, STYLE_FAINT, "%s", doubts[first->evidence]);
-    bool has_place_to_mend = first->is_about_input ? first->blocks : first->gist.len == 0;
-    if (alike->len == 1 && first->place.path.len > 0 && has_place_to_mend) {
-        Str place = place_format(writer->arena, first->place);
-        document_say(document, STYLE_FAINT, " (%.*s)", STR_ARG(place));
-    }
+    if (first->is_about_input ? first->blocks : first->gist.len == 0)
+        add_places_to_mend(writer, alike);
     if (first->severity > SEVERITY_NOTE)
         add_steps(writer, alike);
 
@@ -301,29 +313,16 @@ static void add_group(Writer *writer, const Group *group) {
     add_lines(writer, &group->findings, &group->ids);
 }
 
-static void add_grouped_names(Writer *writer, const Map *lists) {
-    size_t hidden = 0;
-    for (size_t i = 0; i < lists->entries.len; i++) {
-        const StrVec *names = lists->entries.items[i].value;
-        if (i >= LINES_SHOWN) {
-            hidden += names->len;
-            continue;
-        }
-        document_block(writer->document, BLOCK_ITEM);
-        document_names(writer->document, names, REPORT_NAMES_SHOWN);
-        document_say(writer->document, STYLE_FAINT, ": %.*s", STR_ARG(lists->entries.items[i].key));
-    }
-    report_add_rest(writer->document, hidden, 0);
-}
-
 /* With the notes about them. */
 static void add_safe(Writer *writer, const GroupVec *groups) {
     Arena *arena = writer->arena;
     const ModelCheckVec *models = &writer->report->gate.models;
-    Map by_operations = {0};
+    Map by_operations = {0}, troubling = {0};
     FindingList notes = {0};
     for (size_t i = 0; i < groups->len; i++) {
         const Group *group = &groups->items[i];
+        for (size_t j = 0; group->severity > SEVERITY_NOTE && j < group->ids.len; j++)
+            map_add(arena, &troubling, group->ids.items[j]);
         for (size_t j = 0; group->severity == SEVERITY_NOTE && j < group->findings.len; j++) {
             const ModelCheck *model = map_get(&writer->models, group->findings.items[j]->id);
             if (!model || model->safety == SAFETY_SAFE)
@@ -335,14 +334,17 @@ static void add_safe(Writer *writer, const GroupVec *groups) {
         if (model->safety != SAFETY_SAFE)
             continue;
         Str operations = describe_operations(arena, model);
-        report_file_under(arena, &by_operations, operations.len > 0 ? operations : STR("no DDL"),
-                          model->resource->name);
+        if (operations.len == 0)
+            operations = STR("no DDL");
+        if (map_find(&troubling, model->resource->id))
+            operations = str_concat(arena, operations, STR(", but see downstream"));
+        report_file_under(arena, &by_operations, operations, model->resource->name);
     }
     if (by_operations.entries.len + notes.len == 0)
         return;
     document_section(writer->document, false);
     document_say(writer->document, STYLE_GOOD, "SAFE");
-    add_grouped_names(writer, &by_operations);
+    report_add_filed(writer->document, "", &by_operations, LINES_SHOWN);
     add_lines(writer, &notes, &(StrVec){0});
 }
 
@@ -426,7 +428,7 @@ void gate_findings_add(const GateReport *report, Document *document) {
         if (groups.items[i].severity > SEVERITY_NOTE)
             add_group(&writer, &groups.items[i]);
     add_hidden_groups(&writer, &groups);
-    report_add_refusals(document, &gate->refusals);
+    diff_report_add_refusals(&report->diff, &gate->refusals, document);
     add_safe(&writer, &groups);
     add_unchecked(&writer);
 }

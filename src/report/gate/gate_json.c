@@ -19,12 +19,6 @@ static const char *const decisions[] = {
     [DECISION_BLOCK] = "block",
 };
 
-static const char *const statuses[] = {
-    [STATUS_ADDED] = "added",
-    [STATUS_REMOVED] = "removed",
-    [STATUS_MODIFIED] = "modified",
-};
-
 static void write_finding(JsonWriter *json, const Gate *gate, const Finding *finding) {
     json_begin_object(json, NULL);
     json_string(json, "rule", str_from(finding->rule));
@@ -49,7 +43,8 @@ static void write_finding(JsonWriter *json, const Gate *gate, const Finding *fin
 static void write_model(JsonWriter *json, const ModelCheck *model) {
     json_begin_object(json, NULL);
     report_json_resource(json, model->resource);
-    json_string(json, "status", str_from(model->is_changed ? statuses[model->status] : "affected"));
+    json_string(json, "status",
+                model->is_changed ? diff_report_status(model->status) : STR("affected"));
     json_string_or_null(json, "materialized", model->resource->materialization);
     json_string_or_null(json, "on_schema_change", model->mode);
     json_string(json, "safety", str_from(gate_report_safety(model->safety)));

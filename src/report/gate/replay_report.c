@@ -2,7 +2,7 @@
 
 #include "report/common.h"
 
-enum { COMMITS_SHOWN = 5, SHORT_ID = 8 };
+enum { COMMITS_SHOWN = 5 };
 
 static size_t count_for(const RuleReplay *rule, const char *action) {
     return str_is(str_from(rule->action), action) ? rule->commits.len : 0;
@@ -25,7 +25,8 @@ static void add_rule(Document *document, const RuleReplay *rule) {
     document_say(document, STYLE_FAINT, "  (for %.*s)", STR_ARG(changes));
     for (size_t i = 0; i < rule->commits.len && i < COMMITS_SHOWN; i++) {
         document_block(document, BLOCK_ITEM);
-        document_add(document, STYLE_NAME, str_slice(rule->commits.items[i]->id, 0, SHORT_ID));
+        document_add(document, STYLE_NAME,
+                     str_slice(rule->commits.items[i]->id, 0, REPORT_SHORT_ID));
         document_say(document, STYLE_PLAIN, " %.*s", STR_ARG(rule->commits.items[i]->subject));
     }
     report_add_rest(document, rule->commits.len, COMMITS_SHOWN);

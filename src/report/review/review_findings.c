@@ -1,7 +1,7 @@
 /* review_findings.c - each difference beside the change that explains it, and the evidence. */
 #include "base/positions.h"
 #include "base/text.h"
-#include "report/diff/diff_relations.h"
+#include "report/diff/conditions.h"
 #include "report/diff/text_edit.h"
 #include "report/review/review_report.h"
 
@@ -115,7 +115,7 @@ static void add_cause(Document *document, const ReviewCause *cause, Str opening)
         if (!str_eq(change->was, change->now))
             text_edit_show(document, &edit, "was", "now");
     } else if (relation) {
-        diff_relations_add_conditions(document, &relation->rows);
+        conditions_add(document, &relation->rows);
         for (size_t i = 0; i < relation->config.len; i++) {
             const ConfigDiff *config = &relation->config.items[i];
             TextEdit edit = text_edit_find(arena, shown_setting(arena, config->key, config->was),
