@@ -14,7 +14,7 @@ static bool *find_history(Arena *out, const Project *project) {
     bool *feeds = NEW_ARRAY(out, bool, project->resources.len);
     for (size_t i = project->resources.len; i-- > 0;) {
         const Resource *resource = project->resources.items[i];
-        feeds[i] |= resource->may_be_incremental || resource->kind == RESOURCE_SNAPSHOT;
+        feeds[i] |= checker_keeps_rows(resource);
         for (size_t j = 0; j < resource->parents.len; j++)
             feeds[resource->parents.items[j]->index] |= feeds[i];
     }

@@ -1,6 +1,9 @@
 /* check.c - takes each resource that the change touches or reaches through the rules. */
 #include "change/check/checker.h"
 
+static const Rule stops_parsing = {"ignored-model-unreadable", SEVERITY_WARNING, "ignored", NULL,
+                                   "Correct it. If dbt does build it, waive this finding."};
+
 typedef struct {
     const Diff *diff;
     const StrVec *ignored;
@@ -37,26 +40,47 @@ static Subject begin_subject(Checker *checker, const Pair *pair) {
     return subject;
 }
 
-static void apply_rules(Subject *subject) {
-    const Pair *pair = subject->pair;
-    bool is_touched = subject->diff || subject->model.is_changed ||
-                      ripple_first(subject->ripples) || pair->verdict.runs || pair->verdict.shape ||
-                      pair->verdict.refusals.len > 0;
-    bool is_plain = subject->checker->project->kind == PROJECT_PLAIN ||
-                    pair_resource(pair)->kind == RESOURCE_TABLE;
-    if (is_built(pair) && is_touched && is_plain) {
+static bool is_touched(const Subject *subject) {
+    const Verdict *verdict = &subject->pair->verdict;
+    return subject->diff || subject->model.is_changed || ripple_first(subject->ripples) ||
+           verdict->runs || verdict->shape || verdict->refusals.len > 0;
+}
+
+/* What running it does to its own relation. */
+static void check_as_relation(Subject *subject) {
+    if (subject->checker->project->kind == PROJECT_PLAIN ||
+        pair_resource(subject->pair)->kind == RESOURCE_TABLE) {
         plain_check(subject);
-    } else if (is_built(pair) && is_touched) {
+    } else {
         storage_check(subject);
-        if (subject->head)
+        if (subject->head) {
             contract_check(subject);
+            strategy_check(subject);
+        }
     }
-    if (!subject->head)
-        return;
-    if (is_built(pair) && is_touched)
+    if (subject->head)
         query_check(subject);
+}
+
+/* Whether it still fits what it reads. A rule may keep quiet where an earlier one has spoken. */
+static void check_as_reader(Subject *subject) {
     readers_check(subject);
+    exposures_check(subject);
+    if (pair_is_relation(subject->pair))
+        config_columns_check(subject);
+    if (subject->head->kind == RESOURCE_UNIT_TEST)
+        fixtures_check(subject);
+    else if (subject->head->kind != RESOURCE_EXPOSURE)
+        new_columns_check(subject);
     hooks_check(subject);
+    faults_check(subject);
+}
+
+static void apply_rules(Subject *subject) {
+    if (is_built(subject->pair) && is_touched(subject))
+        check_as_relation(subject);
+    if (subject->head)
+        check_as_reader(subject);
 }
 
 static Safety judge(const Subject *subject) {
@@ -90,6 +114,32 @@ static bool is_a_finding(const Subject *subject, const Refusal *refusal) {
     return false;
 }
 
+/* An ignored model may be one that we never understood. One that we did is now likely to fail. */
+static void check_still_parses(Subject *subject) {
+    const Pair *pair = subject->pair;
+    Graph *const *graphs = subject->checker->revisions->graphs;
+    Worker *worker = subject->checker->worker;
+    if (!pair_has_both(pair) || pair->verdict.refusals.len == 0)
+        return;
+    const RefusalVec *now = &checker_analysis(subject)->refusals;
+    if (now->len == 0 ||
+        graph_analyse(graphs[SIDE_BASE], pair->sides[SIDE_BASE], worker)->refusals.len > 0)
+        return;
+    const Diag *why = &now->items[0].why;
+    Finding *finding =
+        checker_say(subject, &stops_parsing, NULL,
+                    "could be read at the base, and now cannot: %.*s", STR_ARG(why->message));
+    finding->place = why->place;
+    checker_doubt(finding, EVIDENCE_CONSERVATIVE);
+}
+
+static void leave_unchecked(Subject *subject) {
+    subject->model.safety = SAFETY_UNCHECKED;
+    subject->model.operations.len = subject->findings.len = 0;
+    subject->model.needs_full_refresh = false;
+    check_still_parses(subject);
+}
+
 static void record(Task *task, Subject *subject) {
     Checker *checker = subject->checker;
     const Pair *pair = subject->pair;
@@ -99,11 +149,8 @@ static void record(Task *task, Subject *subject) {
     Safety safety = subject->model.safety = judge(subject);
     bool is_listed = subject->diff || subject->model.is_changed || subject->findings.len > 0 ||
                      safety > SAFETY_SAFE;
-    if (is_ignored) {
-        subject->model.safety = SAFETY_UNCHECKED;
-        subject->model.operations.len = subject->findings.len = 0;
-        subject->model.needs_full_refresh = false;
-    }
+    if (is_ignored)
+        leave_unchecked(subject);
     if (is_listed && is_built(pair))
         vec_push(checker->out, &checker->result.models, subject->model);
     for (size_t i = 0; i < subject->findings.len; i++)
@@ -111,6 +158,15 @@ static void record(Task *task, Subject *subject) {
     for (size_t i = 0; !is_ignored && i < pair->verdict.refusals.len; i++)
         if (!is_a_finding(subject, &pair->verdict.refusals.items[i]))
             vec_push(checker->out, &checker->result.refusals, pair->verdict.refusals.items[i]);
+}
+
+static ResourceVec find_losers(const Checker *checker) {
+    ResourceVec losers = {0};
+    const PairVec *pairs = &checker->revisions->pairs;
+    for (size_t i = 0; i < pairs->len; i++)
+        if (pairs->items[i]->sides[SIDE_HEAD] && ripple_find(&checker->ripples[i], RIPPLE_REMOVED))
+            vec_push(checker->out, &losers, pairs->items[i]->sides[SIDE_HEAD]);
+    return losers;
 }
 
 static void check_task(void *context, size_t index, Worker *worker) {
@@ -132,6 +188,7 @@ static void check_task(void *context, size_t index, Worker *worker) {
         .failing = NEW_ARRAY(worker->scratch, const Ripple *, count),
         .unfilled = NEW_ARRAY(worker->scratch, RippleVec, count),
     };
+    checker.losers = find_losers(&checker);
     bool *is_cause = NEW_ARRAY(worker->scratch, bool, count);
     /* What reads a relation by its name or as a source may come before it. */
     for (size_t i = 0; task->diff->selected && i < count; i++)

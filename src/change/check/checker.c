@@ -1,17 +1,8 @@
+/* checker.c - how a rule makes its findings and operations. */
 #include "change/check/checker.h"
 
 #include "base/buf.h"
 #include "change/check/locate.h"
-#include "graph/mention.h"
-
-Str checker_setting(const Resource *resource, const char *key) {
-    return data_text(data_get(resource->config, key));
-}
-
-bool checker_always_refreshes(const Resource *resource) {
-    return data_bool_or(data_get(resource->config, "full_refresh"), false) &&
-           !project_doubts_setting(resource, "full_refresh");
-}
 
 static Str fix_with_refresh(Subject *subject, const Rule *rule) {
     const Resource *head = subject->head;
@@ -74,6 +65,25 @@ Finding *checker_say(Subject *subject, const Rule *rule, const Ripple *ripple, c
     return checker_say_at(subject, rule, ripple, own_column(subject, ripple), gist);
 }
 
+Finding *checker_say_reads(Subject *subject, const Rule *rule, const Ripple *ripple, Str column,
+                           Str gist) {
+    Finding *finding = checker_say_at(subject, rule, ripple, (Str){0}, gist);
+    finding->column = column;
+    finding->is_about_input = true;
+    if (finding->steps.len > 0)
+        vec_push(subject->out, &finding->steps,
+                 str_format(subject->out, "%.*s reads it", STR_ARG(subject->head->name)));
+    return finding;
+}
+
+bool checker_has_said_of(const Subject *subject, Str column) {
+    for (size_t i = 0; i < subject->findings.len; i++)
+        if (subject->findings.items[i].is_about_input &&
+            str_eq(subject->findings.items[i].column, column))
+            return true;
+    return false;
+}
+
 void checker_doubt(Finding *finding, Evidence evidence) {
     if (evidence > finding->evidence)
         finding->evidence = evidence;
@@ -85,57 +95,4 @@ void checker_operate(Subject *subject, const char *verb, Str object) {
 
 void checker_create(Subject *subject) {
     checker_operate(subject, subject->takes_over ? "REVIEW REQUIRED" : "CREATE TABLE", (Str){0});
-}
-
-const Schema *checker_schema(const Subject *subject, Side side) {
-    return pair_schema(subject->checker->revisions, subject->pair, side, subject->checker->worker);
-}
-
-static void describe_table(void *context, Table *table) {
-    const Subject *subject = context;
-    const Checker *checker = subject->checker;
-    const Pair *input = pair_of(checker->revisions, table->owner);
-    table->schema = input && input->index < subject->pair->index
-                        ? pair_schema(checker->revisions, input, SIDE_HEAD, checker->worker)
-                        : schema_unknown();
-}
-
-const Binding *checker_bind(Subject *subject) {
-    const Checker *checker = subject->checker;
-    Arena *scratch = checker->worker->scratch;
-    if (subject->binding || !subject->head->has_sql)
-        return subject->binding;
-    const Rendering *rendering =
-        graph_render(checker->revisions->graphs[SIDE_HEAD], subject->head, checker->worker);
-    Binding binding =
-        binding_make(scratch, plan_new(scratch, checker->project->dialect), checker->project,
-                     subject->head, rendering, &(TableSource){describe_table, subject});
-    return subject->binding = arena_copy(scratch, &binding, sizeof binding);
-}
-
-bool checker_mentions(const Data *data, Str word) {
-    for (size_t i = 0; i < data_len(data); i++)
-        if (checker_mentions(data_at(data, i), word))
-            return true;
-    Str rest = data_text(data), wanted = mention_next_word(&word);
-    for (Str next; (next = mention_next_word(&rest)).len > 0;)
-        if (str_eq_nocase(next, wanted))
-            return true;
-    return false;
-}
-
-bool checker_refers_to(const ColumnRefVec *references, const Resource *relation, Str key) {
-    for (size_t i = 0; i < references->len; i++)
-        if (references->items[i].table->owner == relation && str_eq(references->items[i].key, key))
-            return true;
-    return false;
-}
-
-Str checker_type_change(Arena *out, const Ripple *ripple) {
-    Buf text = {out};
-    if (ripple->types.was.len > 0)
-        buf_printf(&text, " from %.*s", STR_ARG(ripple->types.was));
-    if (ripple->types.now.len > 0)
-        buf_printf(&text, " to %.*s", STR_ARG(ripple->types.now));
-    return buf_str(&text);
 }

@@ -230,7 +230,7 @@ void contract_check(Subject *subject) {
     bool was_bound = subject->pair->verdict.analyses[SIDE_HEAD] != NULL;
     if (!was_bound && is_enforced(base) && subject->ripples->columns.len == 0)
         return;
-    const Binding *binding = checker_bind(subject);
+    const Binding *binding = checker_bind(subject, SIDE_HEAD);
     const Query *query = binding ? binding->variants.items[0].query : NULL;
     if (query && !diag_failed(&binding->rendering->approximate))
         check_sql(subject, query);

@@ -1,8 +1,7 @@
 /* hooks.c - SQL that is not analysed, as in hooks and scripts, is judged by the words in it. */
 #include "change/check/checker.h"
-#include "graph/mention.h"
 
-static const Rule names_lost = {"config-names-lost-column", SEVERITY_WARNING, "fails", NULL,
+static const Rule names_lost = {RULE_NAMES_LOST_COLUMN, SEVERITY_WARNING, "fails", NULL,
                                 "Update that SQL in the same change."};
 static const Rule writes_other = {"hook-may-write", SEVERITY_WARNING, "hook", NULL,
                                   "Check what the hook does to the rows that are there."};
@@ -11,28 +10,18 @@ static bool has_word(const Subject *subject, Str word) {
     return checker_mentions(data_string(subject->out, subject->head->body), word);
 }
 
-static bool is_told(const Subject *subject, const Ripple *lost) {
-    for (size_t i = 0; i < subject->findings.len; i++)
-        if (subject->findings.items[i].is_about_input &&
-            str_eq(subject->findings.items[i].column, lost->name))
-            return true;
-    return false;
-}
-
 static void check_losses(Subject *subject, const Pair *relation) {
     const Ripples *ripples = &subject->checker->ripples[relation->index];
     for (size_t i = 0; i < ripples->columns.len; i++) {
         const Ripple *lost = ripples->columns.items[i];
-        if (lost->kind != RIPPLE_REMOVED || lost->key.len == 0 || is_told(subject, lost) ||
-            !has_word(subject, lost->name))
+        if (lost->kind != RIPPLE_REMOVED || lost->key.len == 0 ||
+            checker_has_said_of(subject, lost->name) || !has_word(subject, lost->name))
             continue;
-        Str gist = str_format(subject->out, "%s mentions %.*s.%.*s, which is gone",
+        Str gist = str_format(subject->out, "%s mentions %.*s, which is gone",
                               subject->head->kind == RESOURCE_SCRIPT ? "its SQL" : "a hook",
-                              STR_ARG(pair_resource(relation)->name), STR_ARG(lost->name));
-        Finding *finding = checker_say_at(subject, &names_lost, lost, (Str){0}, gist);
-        finding->column = lost->name;
-        finding->is_about_input = true;
-        checker_doubt(finding, EVIDENCE_CONSERVATIVE);
+                              STR_ARG(ripple_name(subject->out, lost)));
+        checker_doubt(checker_say_reads(subject, &names_lost, lost, lost->name, gist),
+                      EVIDENCE_CONSERVATIVE);
     }
 }
 

@@ -248,9 +248,7 @@ static bool reads_from_itself(const Subject *subject, const Query *query, Str ke
     if (checker_refers_to(&query->named, subject->head, key))
         return true;
     /* A star over its own table takes it too, unless nothing uses what the star gives. */
-    const Checker *checker = subject->checker;
-    const Analysis *analysis =
-        pair_analysis(checker->revisions, subject->pair, SIDE_HEAD, checker->worker);
+    const Analysis *analysis = checker_analysis(subject);
     const SchemaColumn *column = schema_find(analysis->schema, key);
     return column &&
            checker_refers_to(&analysis->lineage.columns[column - analysis->schema->items].values,
@@ -259,7 +257,7 @@ static bool reads_from_itself(const Subject *subject, const Query *query, Str ke
 
 /* The rule that keeps the incremental branch from adding this column, or NULL. */
 static const Rule *obstacle_to_adding(Subject *subject, const Ripple *ripple) {
-    const Binding *binding = checker_bind(subject);
+    const Binding *binding = checker_bind(subject, SIDE_HEAD);
     for (size_t i = 0; binding && i < binding->variants.len; i++) {
         const BoundVariant *bound = &binding->variants.items[i];
         if (!bound->variant->is_incremental || !bound->query)
@@ -292,7 +290,7 @@ static void check_added(Subject *subject, Mode mode, const Ripple *ripple) {
 
 static void check_retyped(Subject *subject, Mode mode, const Ripple *ripple, bool is_certain) {
     const Outcome *outcome = &when_retyped[mode];
-    Str types = checker_type_change(subject->out, ripple);
+    Str types = retyping_describe(subject->out, ripple->types);
     operate(subject, outcome, ripple);
     Finding *finding =
         checker_say(subject, &outcome->rule, ripple, "%sretyped%.*s%s",

@@ -92,7 +92,7 @@ static bool rewrites_outside_table(const Resource *resource) {
 }
 
 static void check_column(Subject *subject, const Ripple *ripple) {
-    Str types = checker_type_change(subject->out, ripple);
+    Str types = retyping_describe(subject->out, ripple->types);
     switch (ripple->kind) {
     case RIPPLE_ADDED:
         checker_operate(subject, "ADD COLUMN", ripple->name);

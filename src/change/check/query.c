@@ -1,20 +1,18 @@
 /* query.c - a query that binds, and that still cannot fill its table as it should. */
 #include "change/check/checker.h"
-#include "graph/mention.h"
 
 static const Rule repeated = {"duplicate-column", SEVERITY_WARNING, "fails",
                               "given twice, and a relation cannot have two columns of one name",
                               "Rename or drop one of the two."};
-static const Rule keyless = {"key-missing", SEVERITY_WARNING, "key",
-                             "named by `unique_key` but not given by the SQL, so the first run "
-                             "passes and the next one fails",
-                             "Add the column, or correct the key."};
 static const Rule carries_over = {
     "reads-own-table", SEVERITY_WARNING, "stale",
     "it is built from its own table, which still has the old columns and rows",
     "Bring the existing table up to date first, or drop it."};
 
 static bool is_renumbered(const Binding *binding, Str key) {
+    /* A mere likeness may have a star where the real SQL lists some of the columns. */
+    if (diag_failed(&binding->rendering->approximate))
+        return false;
     const Query *query = binding->variants.len > 0 ? binding->variants.items[0].query : NULL;
     for (size_t i = 0; query && i < query->columns.len; i++)
         if (str_eq(query->columns.items[i].column.key, key))
@@ -34,35 +32,15 @@ static void check_repeats(Subject *subject) {
         if (!first || (subject->pair->sides[SIDE_BASE] &&
                        schema_find(checker_schema(subject, SIDE_BASE), key)))
             continue;
-        if (is_renumbered(checker_bind(subject), key))
+        if (is_renumbered(checker_bind(subject, SIDE_HEAD), key))
             checker_say_at(subject, &repeated, map_get(&subject->ripples->by_key, key), first->name,
                            str_from(repeated.gist));
     }
 }
 
-static bool gives_column(const Schema *schema, Str name) {
-    for (size_t i = 0; i < schema->len; i++)
-        if (schema->items[i].is_rest || str_eq_nocase(schema->items[i].name, name))
-            return true;
-    return false;
-}
-
-/* A part of the key that is an expression is passed over. */
-static void check_new_key(Subject *subject) {
-    StrVec parts = data_texts(subject->out, data_get(subject->head->config, "unique_key"));
-    for (size_t i = 0; i < parts.len; i++) {
-        Str part = parts.items[i], rest = part;
-        if (part.len > 0 && str_eq(mention_next_word(&rest), part) &&
-            !gives_column(checker_schema(subject, SIDE_HEAD), part))
-            checker_say_at(subject, &keyless, NULL, part, str_from(keyless.gist));
-    }
-}
-
 static void check_own_table(Subject *subject) {
-    const Checker *checker = subject->checker;
     const Ripple *cause = ripple_first(subject->ripples);
-    if (cause &&
-        pair_analysis(checker->revisions, subject->pair, SIDE_HEAD, checker->worker)->reads_itself)
+    if (cause && checker_analysis(subject)->reads_itself)
         checker_doubt(
             checker_say_at(subject, &carries_over, cause, (Str){0}, str_from(carries_over.gist)),
             EVIDENCE_CONSERVATIVE);
@@ -81,8 +59,6 @@ void query_check(Subject *subject) {
         check_repeats(subject);
     if (project_has_statements(subject->checker->project, head))
         return;
-    if (is_new && (head->may_be_incremental || head->kind == RESOURCE_SNAPSHOT))
-        check_new_key(subject);
-    else if (!is_new && !head->may_be_incremental && str_is(head->materialization, "table"))
+    if (!is_new && !head->may_be_incremental && str_is(head->materialization, "table"))
         check_own_table(subject);
 }

@@ -31,7 +31,7 @@ static bool is_watched(const Subject *subject, const Ripple *ripple) {
 static void check_column(Subject *subject, const Ripple *ripple) {
     bool watched = is_watched(subject, ripple);
     const Rule *rule = watched ? &reversioned : &review;
-    Str types = checker_type_change(subject->out, ripple);
+    Str types = retyping_describe(subject->out, ripple->types);
     switch (ripple->kind) {
     case RIPPLE_ADDED:
         checker_operate(subject, "ADD COLUMN", ripple->name);

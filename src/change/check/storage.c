@@ -83,7 +83,7 @@ static void check_move(Subject *subject) {
     const Resource *base = subject->pair->sides[SIDE_BASE], *head = subject->head;
     if (is_materialized(base, "ephemeral") || is_materialized(head, "ephemeral"))
         return;
-    bool kept_rows = base->may_be_incremental || base->kind == RESOURCE_SNAPSHOT;
+    bool kept_rows = checker_keeps_rows(base);
     const char *loss = kept_rows ? ", where it starts without its old rows" : "";
     if (!pair_is_relocated(subject->pair)) {
         static const char *const names[] = {"alias", "schema", "database", "relation"};

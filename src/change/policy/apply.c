@@ -2,9 +2,9 @@
 #include "base/buf.h"
 #include "change/check/basis.h"
 #include "change/check/locate.h"
-#include "change/check/retyping.h"
 #include "change/policy/additions.h"
 #include "change/policy/evaluate.h"
+#include "change/retyping.h"
 
 enum { REACHED_NAMED = 3 };
 

@@ -1,5 +1,6 @@
 /* builders.c - the macros with which a project changes how dbt builds a relation. They are not
  * analysed, only hashed. */
+#include "base/buf.h"
 #include "project/dbt/loader.h"
 
 enum {
@@ -194,4 +195,31 @@ Hash dbt_builders_hash_usual(DbtReading *reading) {
                                     loader->engine, reading->package->name, name, reading->worker));
     }
     return total;
+}
+
+static bool replaces_incremental(const Project *project, const Resource *model, Worker *worker) {
+    const Engine *engine = ((const Loader *)project->reader)->engine;
+    Hash recipe = engine_materialization_recipe(engine, model->package, STR("incremental"), worker);
+    return !hash_eq(recipe, (Hash){0});
+}
+
+bool dbt_defines_strategy(const Project *project, const Resource *model, Str name, Worker *worker) {
+    const Engine *engine = ((const Loader *)project->reader)->engine;
+    Buf text = {worker->scratch};
+    buf_printf(&text, "get_incremental_%.*s_sql", STR_ARG(name));
+    for (size_t i = 0; i < text.len; i++)
+        if (text.items[i] == '+')
+            text.items[i] = '_';
+    Str macro = buf_str(&text);
+    return !hash_eq(engine_macro_recipe(engine, model->package, macro, worker), hash_str(macro)) ||
+           replaces_incremental(project, model, worker);
+}
+
+bool dbt_strategies_alike(const Project *base, const Project *head, const Resource *model,
+                          Worker *worker) {
+    const Loader *was = base->reader, *now = head->reader;
+    const Hash *before = map_get(&was->builders, STR("incremental"));
+    const Hash *after = map_get(&now->builders, STR("incremental"));
+    return hash_eq(*before, *after) && !replaces_incremental(base, model, worker) &&
+           !replaces_incremental(head, model, worker);
 }

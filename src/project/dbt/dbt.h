@@ -11,6 +11,15 @@
 const Project *dbt_load(const ReaderInput *input, Diag *error);
 const Rendering *dbt_render(const Project *project, const Resource *resource,
                             const Warehouse *warehouse, Worker *worker);
+/* A generic test has no SQL of its own. This renders the call of its macro. */
+const Rendering *dbt_render_generic_test(const Project *project, const Resource *test,
+                                         const Warehouse *warehouse, Worker *worker);
+/* Whether the project has a macro for this incremental strategy, or its own materialization. */
+bool dbt_defines_strategy(const Project *project, const Resource *model, Str name, Worker *worker);
+/* Whether dbt's own materialization builds the incremental model in both, and they add the same to
+ * its strategies. */
+bool dbt_strategies_alike(const Project *base, const Project *head, const Resource *model,
+                          Worker *worker);
 /* For two resources that were made from one node. */
 bool dbt_renders_alike(const Project *project, const Resource *resource, const Project *similar,
                        const Resource *twin);

@@ -254,6 +254,17 @@ Str dbt_generic_test_template(const DbtNode *node, Worker *worker) {
     return call_template(worker->scratch, &test.call, "get_where_subquery");
 }
 
+const Rendering *dbt_render_generic_test(const Project *project, const Resource *test,
+                                         const Warehouse *warehouse, Worker *worker) {
+    const Loader *loader = project->reader;
+    EngineNode node;
+    dbt_node_describe(test->reader, test, &node);
+    node.text = str_copy(worker->keep, dbt_generic_test_template(test->reader, worker));
+    EngineLinks links = dbt_links(project);
+    return engine_render(loader->engine, &links, test, engine_parse(loader->engine, &node, worker),
+                         warehouse, worker);
+}
+
 /* Runs the macro for its refs, and returns the config that it sets. */
 static Config run_macro(DbtReading *reading, DbtNode *node, const TestCall *call) {
     Str text = call_template(reading->out, call, "");

@@ -294,8 +294,10 @@ static void add_plans_below(Writer *writer, const Group *group) {
 static void add_group(Writer *writer, const Group *group) {
     Document *document = writer->document;
     const ModelCheck *model = group->model;
-    bool is_only_below =
-        !model || model->safety == SAFETY_UNCHECKED || model->safety < (Safety)group->severity;
+    bool is_own = str_eq(group->findings.items[0]->id, group->ids.items[0]);
+    bool is_only_below = model ? model->safety < (Safety)group->severity ||
+                                     (model->safety == SAFETY_UNCHECKED && !is_own)
+                               : !is_own;
     document_section(document, false);
     document_add(document, style_of(group->severity),
                  str_upper(writer->arena, str_from(gate_report_safety((Safety)group->severity))));

@@ -11,6 +11,8 @@ typedef struct {
 
 /* For a column that the pair's diff lists. */
 Retyping retyping_of(const Pair *pair, const ColumnChange *change);
+/* " from a to b", " to b" or nothing, as far as the types are known. */
+Str retyping_describe(Arena *out, Retyping types);
 
 static inline bool retyping_is_certain(Retyping types) {
     return types.was.len > 0 && types.now.len > 0 && !str_eq(types.was, types.now);

@@ -5,8 +5,8 @@
  * Invariant: every chain of `from` ends. */
 #pragma once
 
-#include "change/check/retyping.h"
 #include "change/finding.h"
+#include "change/retyping.h"
 
 typedef enum {
     RIPPLE_ROWS,
@@ -47,5 +47,7 @@ const Ripple *ripple_first(const Ripples *ripples);
 /* The first of its columns of this kind, or NULL. */
 const Ripple *ripple_find(const Ripples *ripples, RippleKind kind);
 const Ripple *ripple_root(const Ripple *ripple);
+/* "orders.amount", or "orders" for its rows. */
+Str ripple_name(Arena *out, const Ripple *ripple);
 /* In words, from the root down to this ripple. */
 StrVec ripple_steps(Arena *out, const Ripple *ripple);

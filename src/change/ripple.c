@@ -1,4 +1,4 @@
-#include "change/check/ripple.h"
+#include "change/ripple.h"
 
 #include "change/delta.h"
 #include "graph/shape.h"
@@ -377,10 +377,14 @@ static const char *describe_reached(const Ripple *ripple) {
     return "";
 }
 
+Str ripple_name(Arena *out, const Ripple *ripple) {
+    return str_format(out, "%.*s%s%.*s", STR_ARG(pair_resource(ripple->pair)->name),
+                      ripple->name.len > 0 ? "." : "", STR_ARG(ripple->name));
+}
+
 StrVec ripple_steps(Arena *out, const Ripple *ripple) {
     StrVec steps = ripple->from ? ripple_steps(out, ripple->from) : (StrVec){0};
-    Str step = str_format(out, "%.*s%s%.*s %s", STR_ARG(pair_resource(ripple->pair)->name),
-                          ripple->name.len > 0 ? "." : "", STR_ARG(ripple->name),
+    Str step = str_format(out, "%.*s %s", STR_ARG(ripple_name(out, ripple)),
                           ripple->from ? describe_reached(ripple) : describe_own(ripple));
     vec_push(out, &steps, step);
     return steps;

@@ -1,0 +1,137 @@
+/* faults.c - SQL that dbt or the engine will reject, and that the diff has no word for: a test that
+ * cannot run, and an expression over the wrong types.
+ *
+ * Invariant: a fault that the base has too is not reported. The base was built, so we are wrong. */
+#include "change/check/checker.h"
+#include "change/check/rejection.h"
+#include "change/rebuild.h"
+#include "graph/shape.h"
+
+static const Rule rejected = {"type-rejected", SEVERITY_WARNING, "fails", NULL,
+                              "Cast the value where it is used, or keep its old type."};
+static const Rule cannot_run = {RULE_TEST_CANNOT_RUN, SEVERITY_WARNING, "test", NULL,
+                                "Correct or remove the test."};
+
+/* ---- Tests ---- */
+
+static const BindProblem *find_missing_column(const Binding *binding) {
+    const Query *query = binding->variants.items[0].query;
+    if (!query || diag_failed(&binding->rendering->approximate))
+        return NULL;
+    for (size_t i = 0; i < query->problems.len; i++)
+        if (query->problems.items[i].missing_column.len > 0)
+            return &query->problems.items[i];
+    return NULL;
+}
+
+static bool fails_to_render(const Binding *binding) {
+    return binding && diag_failed(&binding->variants.items[0].variant->error);
+}
+
+static void check_test(Subject *subject, const Binding *head) {
+    const BindProblem *missing = find_missing_column(head);
+    if (!missing && !fails_to_render(head))
+        return;
+    const Binding *base = checker_bind(subject, SIDE_BASE);
+    if (fails_to_render(base) || (missing && base && find_missing_column(base)))
+        return;
+    Str why = missing ? missing->diag.message : head->variants.items[0].variant->error.message;
+    Str column = missing ? str_copy(subject->out, missing->missing_column) : (Str){0};
+    Finding *finding = checker_say_reads(
+        subject, &cannot_run, missing ? checker_ripple_above(subject, column) : NULL, column,
+        str_format(subject->out, "cannot run: %.*s", STR_ARG(why)));
+    checker_doubt(finding, missing ? EVIDENCE_EXACT : EVIDENCE_CONSERVATIVE);
+}
+
+/* ---- Types ---- */
+
+typedef struct {
+    const Subject *subject;
+    const Query *query;
+    const Ripple *ripple;
+} Blame;
+
+static WalkStep blame_column(void *context, const Node *node) {
+    Blame *blame = context;
+    if (node_kind(node) != EXPR_COLUMN)
+        return node_is_rows(node) ? WALK_PAST : WALK_INTO;
+    const Table *table = query_table_of(blame->query, node->args[0]);
+    const Checker *checker = blame->subject->checker;
+    if (table && table->owner && table->owner != blame->subject->head)
+        blame->ripple = map_get(&checker_ripples(checker, table->owner)->by_key, node->head.name);
+    return blame->ripple ? WALK_STOP : WALK_PAST;
+}
+
+/* The change to an input's column that the expression reads, or NULL. */
+static const Ripple *find_cause(const Subject *subject, const Query *query, const Node *expr) {
+    Blame blame = {subject, query};
+    node_walk(query->plan, expr, &(NodeMap){0}, blame_column, &blame);
+    return blame.ripple;
+}
+
+static RejectionVec find_rejections(const BoundVariant *bound) {
+    RejectionVec found = {0};
+    if (bound->query)
+        rejection_find(bound->query, &found);
+    return found;
+}
+
+static void add_rejections_of_base(Subject *subject, Map *known) {
+    const Binding *base = checker_bind(subject, SIDE_BASE);
+    for (size_t i = 0; base && i < base->variants.len; i++) {
+        RejectionVec found = find_rejections(&base->variants.items[i]);
+        for (size_t j = 0; j < found.len; j++)
+            map_add(subject->checker->worker->scratch, known, found.items[j].what);
+    }
+}
+
+static void say_rejected(Subject *subject, const Query *query, const Rejection *rejection) {
+    Arena *out = subject->out;
+    const Ripple *cause = find_cause(subject, query, rejection->expr);
+    Str gist = str_format(out, "the warehouse rejects %.*s", STR_ARG(rejection->what));
+    if (cause)
+        gist = str_format(out, "%.*s, with %.*s as it is now", STR_ARG(gist),
+                          STR_ARG(ripple_name(out, cause)));
+    checker_say_reads(subject, &rejected, cause, cause ? cause->name : (Str){0}, gist);
+}
+
+static void check_types(Subject *subject, const Binding *head) {
+    Map known = {0};
+    for (size_t i = 0; i < head->variants.len; i++) {
+        const BoundVariant *bound = &head->variants.items[i];
+        RejectionVec found = find_rejections(bound);
+        if (found.len > 0 && known.entries.len == 0)
+            add_rejections_of_base(subject, &known);
+        for (size_t j = 0; j < found.len; j++)
+            if (map_add(subject->checker->worker->scratch, &known, found.items[j].what))
+                say_rejected(subject, bound->query, &found.items[j]);
+    }
+}
+
+/* ---- Which resources are looked at ---- */
+
+static bool may_have_new_fault(const Pair *pair) {
+    bool is_test = pair_is_test(pair);
+    if (!pair->sides[SIDE_BASE] || (is_test ? rebuild_check_differs(pair) : !pair->same_text))
+        return true;
+    for (size_t i = 0; i < pair->inputs.len; i++) {
+        unsigned shape = pair->inputs.items[i]->verdict.shape;
+        if (shape & SHAPE_TYPES || (is_test && shape & SHAPE_COLUMNS))
+            return true;
+    }
+    return false;
+}
+
+void faults_check(Subject *subject) {
+    const Verdict *verdict = &subject->pair->verdict;
+    bool is_test = pair_is_test(subject->pair);
+    bool is_told = is_test && (subject->findings.len > 0 || verdict->refusals.len > 0);
+    if (is_told || verdict->broken.len > 0 || !may_have_new_fault(subject->pair))
+        return;
+    const Binding *head = checker_bind(subject, SIDE_HEAD);
+    if (!head)
+        return;
+    if (is_test)
+        check_test(subject, head);
+    check_types(subject, head);
+}

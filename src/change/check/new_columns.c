@@ -1,0 +1,95 @@
+/* new_columns.c - the readers of a column that an incremental model gains. Its table either never
+ * gets that column, or has it as NULL in the old rows. */
+#include "change/check/checker.h"
+
+static const Rule reads_absent = {
+    "column-not-there-yet", SEVERITY_WARNING, "fails", NULL,
+    "Fully refresh the model that it reads first, or let that add new columns."};
+static const Rule tests_unfilled = {
+    "test-fails-on-old-rows", SEVERITY_WARNING, "test", NULL,
+    "Fill the old rows first, or limit the test to new ones with `where`."};
+static const Rule relies_on_unfilled = {
+    "null-in-old-rows", SEVERITY_WARNING, "stale", NULL,
+    "Fill the column in the old rows first, or fully refresh the model that gains it."};
+
+static void check_absent(Subject *subject, const Resource *parent, const Ripple *ripple) {
+    Arena *out = subject->out;
+    if (checker_names_column(subject, parent, ripple->key)) {
+        Str message = str_format(out, "reads %.*s, which the existing table will not have",
+                                 STR_ARG(ripple_name(out, ripple)));
+        checker_say_reads(subject, &reads_absent, ripple, ripple->name, message)->gist =
+            STR("reads a new column that the existing table will not have");
+        return;
+    }
+    /* A star takes the columns that the table really has, so the reader's table lacks it too. */
+    const Ripple *own = map_get(&subject->ripples->by_key, ripple->key);
+    if (own && own->from == ripple)
+        vec_push(out, &subject->checker->absent[subject->pair->index], own);
+}
+
+static bool rejects_nulls(const Resource *test) {
+    return test->kind == RESOURCE_DATA_TEST && str_is(checker_test_macro(test), "not_null") &&
+           !data_is_scalar(data_get(test->config, "where")) &&
+           !str_eq_nocase(checker_setting(test, "severity"), STR("warn"));
+}
+
+static void say_relies(Subject *subject, const Ripple *ripple, const char *how) {
+    Str gist = str_format(subject->out, "%s %.*s, which is NULL in the old rows", how,
+                          STR_ARG(ripple_name(subject->out, ripple)));
+    checker_doubt(checker_say_reads(subject, &relies_on_unfilled, ripple, ripple->name, gist),
+                  EVIDENCE_CONSERVATIVE);
+}
+
+static bool is_in_key(const Resource *resource, Str name) {
+    return checker_keeps_rows(resource) &&
+           checker_mentions(data_get(resource->config, "unique_key"), name);
+}
+
+/* A copy of a column has its NULLs, under whatever name. */
+static void pass_on_nulls(Subject *subject, const SchemaColumn *column, const Ripple *ripple) {
+    const Ripple *own = map_get(&subject->ripples->by_key, column->key);
+    Ripple copy = {subject->pair, RIPPLE_VALUES, ripple->evidence,
+                   column->name,  column->key,   .from = ripple};
+    vec_push(subject->out, &subject->checker->unfilled[subject->pair->index],
+             own && own->from == ripple ? own : arena_copy(subject->out, &copy, sizeof copy));
+}
+
+static void follow_nulls(Subject *subject, const Resource *parent, const Ripple *ripple) {
+    const Analysis *analysis = checker_analysis(subject);
+    bool makes_key = false;
+    for (size_t i = 0; i < analysis->schema->len; i++) {
+        const SchemaColumn *column = &analysis->schema->items[i];
+        const ColumnLineage *lineage = &analysis->lineage.columns[i];
+        if (!checker_refers_to(&lineage->values, parent, ripple->key))
+            continue;
+        makes_key |= is_in_key(subject->head, column->name);
+        if (lineage->is_copy)
+            pass_on_nulls(subject, column, ripple);
+    }
+    if (makes_key)
+        say_relies(subject, ripple, "its unique_key comes from");
+    else if (checker_refers_to(&analysis->lineage.rows, parent, ripple->key))
+        say_relies(subject, ripple, "filters, joins or groups by");
+}
+
+static void check_unfilled(Subject *subject, const Resource *parent, const Ripple *ripple) {
+    if (pair_is_relation(subject->pair))
+        follow_nulls(subject, parent, ripple);
+    else if (rejects_nulls(subject->head) && subject->findings.len == 0 &&
+             checker_names_column(subject, parent, ripple->key))
+        checker_say_reads(subject, &tests_unfilled, ripple, ripple->name,
+                          str_format(subject->out, "fails on the old rows, where %.*s is NULL",
+                                     STR_ARG(ripple_name(subject->out, ripple))));
+}
+
+void new_columns_check(Subject *subject) {
+    const Checker *checker = subject->checker;
+    for (size_t i = 0; i < subject->head->parents.len; i++) {
+        const Resource *parent = subject->head->parents.items[i];
+        size_t at = pair_of(checker->revisions, parent)->index;
+        for (size_t j = 0; j < checker->absent[at].len; j++)
+            check_absent(subject, parent, checker->absent[at].items[j]);
+        for (size_t j = 0; j < checker->unfilled[at].len; j++)
+            check_unfilled(subject, parent, checker->unfilled[at].items[j]);
+    }
+}
