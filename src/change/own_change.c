@@ -195,7 +195,7 @@ void own_change_find(Decision *decision) {
     if (pair_is_relocated(pair))
         find_name_clash(decision);
 
-    decision->settings = settings_compare(decision->out, decision->revisions, pair);
+    decision->settings = settings_compare(decision->revisions, pair, decision->worker);
     diff->config = decision->settings.config;
     decision_refuse(decision, &decision->settings.unknown);
     if (diff->head->has_sql && diff->base->has_sql &&

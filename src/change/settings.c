@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "graph/mention.h"
+#include "project/dbt/dbt.h"
 
 typedef enum {
     EFFECT_NONE,
@@ -302,14 +303,37 @@ static void compare_properties(Arena *out, Settings *settings, const Pair *pair)
     }
 }
 
-Settings settings_compare(Arena *out, const Revisions *revisions, const Pair *pair) {
+/* Empty where adapters that share the dialect differ in their default. */
+static Str strategy_in_effect(const Dialect *dialect, const Resource *model) {
+    Str given = data_text(data_get(model->config, "incremental_strategy"));
+    if (given.len > 0 || dialect_in(dialect, IN_DATABRICKS | IN_TRINO))
+        return given;
+    if (dialect_in(dialect, IN_SNOWFLAKE | IN_BIGQUERY))
+        return STR("merge");
+    return is_unset(data_get(model->config, "unique_key")) ? STR("append") : STR("delete+insert");
+}
+
+/* Whether a strategy that comes or goes is the one that the adapter takes anyway. */
+static bool spells_out_default(const Revisions *revisions, const Pair *pair, Worker *worker) {
+    const Project *was = revisions->projects[SIDE_BASE], *now = revisions->projects[SIDE_HEAD];
+    const Resource *base = pair->sides[SIDE_BASE], *head = pair->sides[SIDE_HEAD];
+    return !was->is_compiled && !now->is_compiled && !now->dialect_assumed &&
+           str_is(head->materialization, "incremental") &&
+           str_eq(strategy_in_effect(was->dialect, base), strategy_in_effect(now->dialect, head)) &&
+           dbt_strategies_alike(was, now, head, worker);
+}
+
+Settings settings_compare(const Revisions *revisions, const Pair *pair, Worker *worker) {
+    Arena *out = worker->keep;
     const Resource *base = pair->sides[SIDE_BASE], *head = pair->sides[SIDE_HEAD];
     Settings settings = {0};
     compare_relation(out, &settings, pair);
     StrVec keys = differing_keys(out, pair);
+    bool names_default = strvec_contains(&keys, STR("incremental_strategy")) &&
+                         spells_out_default(revisions, pair, worker);
     for (size_t i = 0; i < keys.len; i++) {
         Str key = keys.items[i];
-        if (str_is(key, "materialized"))
+        if (str_is(key, "materialized") || (names_default && str_is(key, "incremental_strategy")))
             continue;
         /* A seed's types are compared column by column. */
         if (head->kind == RESOURCE_SEED && str_is(key, "column_types") && base->declared &&
@@ -323,8 +347,8 @@ Settings settings_compare(Arena *out, const Revisions *revisions, const Pair *pa
     if (head->kind != RESOURCE_SOURCE)
         compare_properties(out, &settings, pair);
     /* Another materialization or strategy runs other macros, and is already accounted for. */
-    bool is_built_otherwise =
-        settings.changes_data.len > 0 || !str_eq(base->materialization, head->materialization);
+    bool is_built_otherwise = names_default || settings.changes_data.len > 0 ||
+                              !str_eq(base->materialization, head->materialization);
     bool runs_other_code = !hash_eq(base->hooks, head->hooks) ||
                            (!hash_eq(base->builder, head->builder) && !is_built_otherwise);
     if (runs_other_code && !diag_failed(&settings.unknown))

@@ -15,7 +15,7 @@ typedef struct {
 } Settings;
 
 /* For a pair that has both sides. */
-Settings settings_compare(Arena *out, const Revisions *revisions, const Pair *pair);
+Settings settings_compare(const Revisions *revisions, const Pair *pair, Worker *worker);
 /* Whether any config differs that dbt's `state:modified` looks at. */
 bool settings_differ_for_dbt(Arena *scratch, const Pair *pair);
 /* Every run makes it anew. Other relations hold history, or are not ours to fill. */
