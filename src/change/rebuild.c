@@ -4,6 +4,7 @@
 
 #include "base/data.h"
 #include "change/delta.h"
+#include "change/ripple.h"
 #include "change/settings.h"
 #include "change/state_modified.h"
 #include "graph/shape.h"
@@ -18,6 +19,8 @@ typedef struct {
     bool *is_stale;    /* the copy of its SQL inside deployed views will break or be dropped */
     bool *is_executed; /* something that runs holds its SQL */
     bool grew;
+    const Ripples *ripples; /* for each pair; NULL until a full refresh turns on them */
+    bool *is_redrawn; /* the same: it runs, and has random values or reads some that are new */
 } Planner;
 
 static bool is_ephemeral(const Pair *pair, Side side) {
@@ -141,7 +144,35 @@ static void pull_parents(Planner *planner, const Pair *pair) {
     }
 }
 
-static bool needs_full_refresh(const Revisions *revisions, const Pair *pair) {
+static void trace_ripples(Planner *planner) {
+    Revisions *revisions = planner->revisions;
+    planner->ripples = ripple_trace(revisions, planner->worker);
+    planner->is_redrawn = NEW_ARRAY(planner->worker->scratch, bool, revisions->pairs.len);
+    for (size_t i = 0; i < revisions->pairs.len; i++) {
+        const Pair *pair = revisions->pairs.items[i];
+        if (!pair_is_relation(pair) || !pair_has_both(pair) || delta_is_empty(&pair->verdict.delta))
+            continue;
+        const Analysis *analysis = pair_analysis(revisions, pair, SIDE_HEAD, planner->worker);
+        planner->is_redrawn[i] = analysis->random_rows || analysis->random_columns.len > 0;
+        for (size_t j = 0; j < pair->inputs.len; j++)
+            planner->is_redrawn[i] |= planner->is_redrawn[pair->inputs.items[j]->index];
+    }
+}
+
+/* A delta widens freely: below a model that reads itself, even a new column counts as other rows.
+ * Ripples tell whether anything that the table holds can differ. */
+static bool has_stale_rows(Planner *planner, const Pair *pair) {
+    if (!pair_differs(pair))
+        return false;
+    if (pair->verdict.shape || pair->verdict.own_change || pair->verdict.broken.len > 0)
+        return true;
+    if (!planner->ripples)
+        trace_ripples(planner);
+    return ripple_first(&planner->ripples[pair->index]) || planner->is_redrawn[pair->index];
+}
+
+static bool needs_full_refresh(Planner *planner, const Pair *pair) {
+    const Revisions *revisions = planner->revisions;
     const Verdict *verdict = &pair->verdict;
     const Resource *head = pair->sides[SIDE_HEAD];
     /* Under a new name it starts afresh, unless something else left its table there. */
@@ -158,7 +189,7 @@ static bool needs_full_refresh(const Revisions *revisions, const Pair *pair) {
     bool keeps_old_sql = pair_is_materialized(pair, SIDE_HEAD, "materialized_view") ||
                          pair_is_materialized(pair, SIDE_HEAD, "dynamic_table");
     return (keeps_old_sql && (!pair->same_text || verdict->shape)) ||
-           (keeps_old_rows && (pair_differs(pair) || verdict->needs_recreating));
+           (keeps_old_rows && (verdict->needs_recreating || has_stale_rows(planner, pair)));
 }
 
 bool rebuild_check_differs(const Pair *pair) {
@@ -214,7 +245,7 @@ Rebuild rebuild_plan(Revisions *revisions, Worker *worker) {
         const Resource *head = pair->sides[SIDE_HEAD];
         vec_push(worker->keep, &rebuild.entries,
                  (RebuildEntry){head, pair->verdict.cause, pair->verdict.reason,
-                                needs_full_refresh(revisions, pair), pair->verdict.shape != 0,
+                                needs_full_refresh(&planner, pair), pair->verdict.shape != 0,
                                 pair->verdict.assumes_names, pair->verdict.routine});
         vec_push(worker->keep, &rebuild.selectors, resource_selector(head));
     }
