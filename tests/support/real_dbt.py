@@ -1,40 +1,29 @@
-"""Real dbt. Importing it takes seconds, so each command runs in a fork of a process that has."""
+"""Real dbt. Starting it takes seconds, so all commands go to one dbt_server.py."""
 
-import gc
+import atexit
 import json
-import multiprocessing
-import os
+import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from support.programs import Result, environment
 
-TIMEOUT_SECONDS = 600
-FORKS = multiprocessing.get_context("forkserver")
-FORKS.set_forkserver_preload(
-    [
-        *("dbt.cli.main", "dbt.task.build", "dbt.task.compile", "dbt.task.list"),
-        *("dbt.adapters.duckdb", "dbt.adapters.postgres"),
-    ]
-)
 
-
-def _become_dbt(words: list[str], cwd: Path, variables: dict[str, str], outputs: Path) -> None:
-    from dbt.cli.main import cli
-
-    os.chdir(cwd)
-    os.environ.clear()
-    os.environ.update(variables)
-    time.tzset()
-    for descriptor, name in (1, "stdout"), (2, "stderr"):
-        os.dup2(os.open(outputs / name, os.O_WRONLY | os.O_CREAT), descriptor)
-    gc.disable()  # the process is brief, and collecting would copy every page that it shares
-    sys.argv = words
-    cli()
+@cache
+def _server() -> subprocess.Popen[str]:
+    server = subprocess.Popen(
+        [sys.executable, "-P", Path(__file__).with_name("dbt_server.py")],
+        env=environment(),
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+    )
+    atexit.register(server.communicate)
+    return server
 
 
 def dbt(
@@ -43,16 +32,13 @@ def dbt(
     """Run a command of dbt. The options are as for `run`."""
     words = ["dbt", "--no-use-colors", *map(str, arguments)]
     with tempfile.TemporaryDirectory() as folder:
-        outputs = Path(folder)
-        process = FORKS.Process(target=_become_dbt, args=(words, cwd, environment(env), outputs))
-        process.start()
-        try:
-            process.join(TIMEOUT_SECONDS)
-        finally:
-            process.kill()
-            process.join()
-        stdout, stderr = ((outputs / name).read_text() for name in ("stdout", "stderr"))
-    return Result(process.exitcode, stdout, stderr).expect(code, words)
+        outputs = [f"{folder}/stdout", f"{folder}/stderr"]
+        request = {"words": words, "cwd": str(cwd), "env": environment(env), "outputs": outputs}
+        print(json.dumps(request), file=_server().stdin, flush=True)
+        answer = _server().stdout.readline()
+        assert answer, "dbt_server.py has ended"
+        result = Result(int(answer), *(Path(path).read_text() for path in outputs))
+    return result.expect(code, words)
 
 
 def dbt_results(project: Path) -> list[Any]:
