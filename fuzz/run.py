@@ -13,7 +13,6 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 CASES = HERE.parent / "tests" / "cases"
-TARGETS = ["jinja", "sql", "analysis", "python"]
 # In the order of dialect_at. The SQL targets take the first byte's remainder as the dialect.
 DIALECTS = ["snowflake", "bigquery", "postgres", "redshift", "duckdb", "databricks", "trino"]
 LONGEST_INPUT = 4096
@@ -91,7 +90,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a folder configured with DOWNWIND_FUZZ")
     parser.add_argument("seconds", type=int, help="for each target")
-    parser.add_argument("targets", nargs="*", default=TARGETS)
+    parser.add_argument("targets", nargs="+")
     arguments = parser.parse_args()
 
     _, most = resource.getrlimit(resource.RLIMIT_STACK)

@@ -4,7 +4,6 @@ import inspect
 import json
 import os
 import pickle
-import shutil
 import sys
 import typing
 from datetime import date, datetime
@@ -16,6 +15,7 @@ import downwind
 from downwind import _options
 from support import programs
 from support.programs import BUILD, ROOT
+from support.project import EXAMPLE
 
 # What the package chooses itself.
 OWN_OPTIONS = {"project_dir", "format", "json", "json_file", "color", "help", "version"}
@@ -75,7 +75,7 @@ def test_findings_are_results_with_the_fields_that_their_types_promise(shop, dbt
 
 
 def test_the_other_methods_run_their_commands(tmp_path, project):
-    shutil.copytree(ROOT / "examples/bike_hire", project.path, dirs_exist_ok=True)
+    project.copy_in(EXAMPLE)
     project.commit()
     hire = downwind.Project(project.path, binary=BUILD / "downwind", threads=1)
     column = "stg_rides.minutes"

@@ -8,7 +8,7 @@ import duckdb
 import psycopg2
 import pytest
 
-from support.cases import CASES, Case, each_case, read_cases
+from support.cases import Case, each_case, read_json_lines
 from support.postgres import Postgres
 from support.programs import driver
 
@@ -19,7 +19,7 @@ TABLES = """
 create table t (id int, a int, b int);
 create table u (id int, x int, y int);
 """
-LINEAGE = [json.loads(line) for line in (CASES / "bind" / "lineage.jsonl").read_text().splitlines()]
+LINEAGE = read_json_lines("bind/lineage.jsonl")
 
 
 def bind(dialect: str, *queries: str, ddl: str = TABLES, option: str = "") -> list[Json]:
@@ -78,12 +78,9 @@ def test_lineage(case: Json) -> None:
 
 def engine_cases(dialect: str) -> pytest.MarkDecorator:
     """The cases that a real engine can run: those with no open table."""
-    cases = [
-        case
-        for case in read_cases("bind/names/*.txt")
-        if case.command == dialect and "open" not in case.options
-    ]
-    return pytest.mark.parametrize("case", cases, ids=lambda case: f"{case.path.stem}:{case.line}")
+    return each_case(
+        "bind/names/*.txt", lambda case: case.command == dialect and "open" not in case.options
+    )
 
 
 def check_against_engine(case: Case, cursor: Any, errors: type[Exception]) -> None:

@@ -6,10 +6,10 @@ from typing import Any
 
 import pytest
 
-from support.cases import CASES, Case, each_case
+from support.cases import Case, each_case, read_json_lines
 from support.project import DBT_FILES, Project
 
-LINEAGE = [json.loads(line) for line in (CASES / "bind/lineage.jsonl").read_text().splitlines()]
+LINEAGE = read_json_lines("bind/lineage.jsonl")
 GRAPH = "downwind-out/graph.json"
 
 

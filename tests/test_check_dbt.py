@@ -228,7 +228,6 @@ def read_tables(warehouse, schema):
 
 def build(project, environment, target, *arguments):
     """The names of the resources that failed or were skipped."""
-
     run = project.dbt(
         "build", "--log-level-file=none", "--target", target, *arguments, env=environment, code=None
     )

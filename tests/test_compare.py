@@ -13,27 +13,21 @@ partial claim, unless the case is for another dialect or says `unrun`.
 
 import pytest
 
-from support.cases import each_case, read_cases
-from support.pairs import SCHEMA, diff_pairs, flagged_columns, results_differ
-
-PATTERN = "compare/*.txt"
-
-
-def queries(case):
-    base, head = case.input.split("\n==>\n")
-    return base, head
-
-
-def setting(case):
-    return case.options.get("dialect", "duckdb"), "" if "open" in case.options else SCHEMA
+from support.cases import each_case
+from support.pairs import (
+    SCHEMA,
+    cases_by_setting,
+    diff_pairs,
+    flagged_columns,
+    queries,
+    results_differ,
+)
 
 
 @pytest.fixture(scope="module")
 def relations(tmp_path_factory):
-    cases = read_cases(PATTERN)
     found = {}
-    for dialect, schema in {setting(case) for case in cases}:
-        group = [case for case in cases if setting(case) == (dialect, schema)]
+    for (dialect, schema), group in cases_by_setting().items():
         pairs = [queries(case) for case in group]
         results = diff_pairs(tmp_path_factory.mktemp("compare"), pairs, dialect, schema)
         found |= {(case.path, case.line): r for case, r in zip(group, results, strict=True)}
@@ -51,14 +45,14 @@ def describe(relation):
     return "\n".join(lines)
 
 
-@each_case(PATTERN)
+@each_case("compare/*.txt")
 def test_case(case, relations):
     relation = relations[case.path, case.line]
     is_equivalent = {"equivalent": True, "differs": False}[case.options["expect"]]
     assert relation["semantic"] == ("equivalent" if is_equivalent else "meaning_changed")
     case.check(describe(relation))
 
-    if setting(case)[0] == "duckdb" and "unrun" not in case.options:
+    if case.options.get("dialect", "duckdb") == "duckdb" and "unrun" not in case.options:
         assert results_differ(*queries(case)) != is_equivalent
         if not is_equivalent and relation["rows"]["semantic"] == "equivalent":
             assert not results_differ(*queries(case), left_out=flagged_columns(relation))

@@ -8,18 +8,11 @@ import pytest
 
 from support.cases import Case, each_case
 from support.programs import driver
-from support.project import DBT_FILES, Project
+from support.project import DBT_FILES, Project, write_files
 
 # The fields on which a comparison decides that a resource is the same.
 DECISIVE = ("table_key", "parents", "declared", "column_contents", "content", "hooks", "problem")
 EDITED = "edited "
-
-
-def write(root: Path, files: dict[str, str]) -> Path:
-    for name, text in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_text(text, encoding="utf-8")
-    return root
 
 
 def load(root: Path, case: Case, *more: str) -> Any:
@@ -44,7 +37,7 @@ def field(value: Any, path: str) -> str:
 @each_case("dbt_project/load_*.txt")
 def test_loading(case: Case, tmp_path: Path) -> None:
     """Shows the project's fields in `project=`, each resource's in `show=`, and all problems."""
-    loaded = load(write(tmp_path, base_files(case)), case)
+    loaded = load(write_files(tmp_path, base_files(case)), case)
     if loaded["error"]:
         case.check(f"error: {loaded['error']}")
         return
@@ -70,8 +63,8 @@ def altered(base: dict[str, Any], head: dict[str, Any]) -> list[str]:
 def test_edits(case: Case, tmp_path: Path) -> None:
     """Lists what differs once the files named `edited PATH` replace those at PATH."""
     edits = {k.removeprefix(EDITED): text for k, text in case.files().items() if EDITED in k}
-    base_root = write(tmp_path / "base", base_files(case))
-    head_root = write(tmp_path / "head", base_files(case) | edits)
+    base_root = write_files(tmp_path / "base", base_files(case))
+    head_root = write_files(tmp_path / "head", base_files(case) | edits)
     head = load(head_root, case)["resources"]
     base = load(base_root, case, f"similar={head_root}")["resources"]
     if "unlike-alone" not in case.options:
@@ -122,8 +115,8 @@ def test_credentials_are_not_kept(dbt_project: Project) -> None:
 
 
 def test_nothing_outside_the_repository_is_read(dbt_project: Project) -> None:
-    outside = write(dbt_project.path.parent / "outside", {"a.sql": "select 1"})
-    write(outside, {"dbt_project.yml": "name: outside\nmodel-paths: [.]"})
+    outside = write_files(dbt_project.path.parent / "outside", {"a.sql": "select 1"})
+    write_files(outside, {"dbt_project.yml": "name: outside\nmodel-paths: [.]"})
     dbt_project.write(
         {
             "dbt_project.yml": f"name: shop\nmodel-paths: [../outside, {outside}]",

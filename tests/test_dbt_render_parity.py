@@ -29,7 +29,7 @@ def output_for(adapter: str, request: pytest.FixtureRequest) -> dict[str, Any]:
 def test_render_equals_dbt_compile(
     project: Project, adapter: str, request: pytest.FixtureRequest
 ) -> None:
-    shutil.copytree(EVERY_FEATURE, project.path, dirs_exist_ok=True)
+    project.copy_in(EVERY_FEATURE)
     shutil.copytree(project.path / "toolbox", project.path / "dbt_packages" / "toolbox")
     profile = {"target": "dev", "outputs": {"dev": output_for(adapter, request)}}
     project.write({"profiles.yml": json.dumps({"shop": profile})})

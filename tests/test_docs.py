@@ -25,7 +25,7 @@ import yaml
 
 from support.cases import UPDATE_VARIABLE
 from support.programs import BUILD, ROOT, downwind, run
-from support.project import Project
+from support.project import EXAMPLE, EXAMPLE_EDITS, Project
 from support.schemas import SETTINGS
 from support.warehouse import DRIVERS
 
@@ -74,11 +74,11 @@ def prose(page):
 @pytest.fixture(scope="module")
 def edited_example(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("docs") / "bike_hire")
-    shutil.copytree(ROOT / "examples/bike_hire", project.path, dirs_exist_ok=True)
+    project.copy_in(EXAMPLE)
     project.git("add", "--all")
     project.git("commit", "--message=Add the bike hire project", env=SHELL)
     project.git("checkout", "-b", "tidy-up")
-    shutil.copytree(ROOT / "examples/bike_hire_edits", project.path, dirs_exist_ok=True)
+    project.copy_in(EXAMPLE_EDITS)
     return project.path
 
 

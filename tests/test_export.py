@@ -8,12 +8,10 @@ import shutil
 import types
 import typing
 import unicodedata
-from html.parser import HTMLParser
 from typing import Any
 from xml.etree import ElementTree
 
 import attrs
-import cmarkgfm
 import pytest
 from openlineage.client.event_v2 import JobEvent
 from openlineage.client.facet_v2 import (
@@ -25,8 +23,9 @@ from openlineage.client.facet_v2 import (
 )
 from openlineage.client.serde import Serde
 
-from support.programs import ROOT, downwind, run
-from support.project import DBT_FILES, Project
+from support.markdown import Rendered
+from support.programs import downwind, run
+from support.project import DBT_FILES, EXAMPLE, Project
 
 # ---- OpenLineage ----
 
@@ -85,10 +84,9 @@ def subtypes(fields: list[Any]) -> dict[str, str]:
 
 
 def test_the_example_is_what_the_official_client_would_send():
-    example = ROOT / "examples/bike_hire"
-    result = downwind("export", "openlineage", "-C", example, env={"SOURCE_DATE_EPOCH": "86400"})
+    result = downwind("export", "openlineage", "-C", EXAMPLE, env={"SOURCE_DATE_EPOCH": "86400"})
     events = events_of(result.stdout)
-    built = downwind("list", "models", "seeds", "--json", "-C", example).json["nodes"]
+    built = downwind("list", "models", "seeds", "--json", "-C", EXAMPLE).json["nodes"]
     assert {name for name in events if not name.startswith("task.")} == {n["id"] for n in built}
     assert {event["eventTime"] for event in events.values()} == {"1970-01-02T00:00:00Z"}
     tags = events["model.bike_hire.daily_revenue"]["outputs"][0]["facets"]["tags"]["tags"]
@@ -233,21 +231,6 @@ def assert_has_no_controls(text: str) -> None:
     assert {c for c in text if unicodedata.category(c) in ("Cc", "Cf")} == {"\n"}
 
 
-class Page(HTMLParser):
-    def __init__(self, markdown: str) -> None:
-        super().__init__()
-        self.tags: set[str] = set()
-        self.text = ""
-        unsafe = cmarkgfm.cmark.Options.CMARK_OPT_UNSAFE
-        self.feed(cmarkgfm.github_flavored_markdown_to_html(markdown, options=unsafe))
-
-    def handle_starttag(self, tag: str, attrs: Any) -> None:
-        self.tags.add(tag)
-
-    def handle_data(self, data: str) -> None:
-        self.text += data
-
-
 OUR_TAGS = {"h1", "h2", "h3", "h4", "p", "ul", "li", "strong", "code"}
 OUR_TAGS |= {"table", "thead", "tbody", "tr", "th", "td"}
 
@@ -259,14 +242,14 @@ def test_an_answer_stays_text(hostile, question):
     assert not re.search(r"^\s*::", text, flags=re.MULTILINE)
     markdown = hostile.downwind(*question.split(), "--format=markdown").stdout
     assert_has_no_controls(markdown)
-    assert Page(markdown).tags <= OUR_TAGS
+    assert Rendered(markdown).tags <= OUR_TAGS
 
 
 def test_the_report_stays_text(hostile):
     hostile.graph()
     markdown = (hostile.path / "downwind-out/REPORT.md").read_text()
     assert_has_no_controls(markdown)
-    page = Page(markdown)
+    page = Rendered(markdown)
     assert page.tags <= OUR_TAGS
     for name in NAMES:
         assert f"no {name}" in page.text

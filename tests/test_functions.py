@@ -12,10 +12,10 @@ import duckdb
 import psycopg2
 import pytest
 
+from support.cases import DIALECTS
 from support.postgres import Postgres
 from support.programs import driver
 
-DIALECTS = ["snowflake", "bigquery", "postgres", "redshift", "duckdb", "databricks", "trino"]
 KINDS = {"scalar", "aggregate", "window", "set"}
 
 

@@ -2,11 +2,10 @@
 
 import hashlib
 import re
-import shutil
 
 import pytest
 
-from support.programs import ROOT
+from support.project import EXAMPLE
 
 SYNCED = "{{ config(materialized='incremental', on_schema_change='sync_all_columns') }}\n"
 WAIVERS, POLICY = "downwind.waivers.yml", "downwind.policy.yml"
@@ -236,7 +235,7 @@ def test_policy_needs_its_word_a_policy_and_a_count(shop, arguments):
 
 
 def test_a_task_query_that_is_gone_leaves_no_table_behind(project):
-    shutil.copytree(ROOT / "examples/bike_hire", project.path, dirs_exist_ok=True)
+    project.copy_in(EXAMPLE)
     project.commit()
     project.git("rm", "--quiet", "*.py")
     assert "check_plans" in project.downwind("diff", "--base=HEAD", "--json").stdout

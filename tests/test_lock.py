@@ -324,7 +324,7 @@ def test_names_narrow_the_lock(tmp_path, finance):
     assert pinned("stg.n") == ["ltv.customer", "ltv.n"]
     assert pinned("lifetime value") == pinned("ltv.total") == ["ltv.total"]
     assert pinned("rates.usd", "top") == ["fx.usd", "ltv.customer", "ltv.total"]
-    assert "'weekly" not in report.downwind("lock", "nothing", code=3).stdout
+    assert "'nothing'" in report.downwind("lock", "nothing", code=3).stderr
     assert pinned("--all") == ["fx.*", "ltv.customer", "ltv.n", "ltv.total"]
 
 

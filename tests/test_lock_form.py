@@ -14,8 +14,8 @@ from pathlib import Path
 
 import pytest
 
-from support.cases import CASES, UPDATE_VARIABLE, read_cases
-from support.pairs import SCHEMA
+from support.cases import CASES, UPDATE_VARIABLE
+from support.pairs import cases_by_setting, queries
 from support.teams import dbt_folder, plain_folder
 
 STORED = r"^  (?:fingerprint|shortcuts) +(.*)"
@@ -28,7 +28,7 @@ def digest(*parts):
 
 def run_group(folder, dialect, schema, cases):
     """Each case's stored fingerprints, and the columns of it that fail once the head is there."""
-    pairs = [case.input.split("\n==>\n") for case in cases]
+    pairs = [queries(case) for case in cases]
     names = [f"q{digest(dialect, bool(schema), *pair)}" for pair in pairs]
     bases, heads = (
         {f"{name}.sql": pair[side] for name, pair in zip(names, pairs, strict=True)}
@@ -52,14 +52,9 @@ def run_group(folder, dialect, schema, cases):
 
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
-    groups = defaultdict(list)
-    for case in read_cases("compare/*.txt"):
-        groups[
-            case.options.get("dialect", "duckdb"), "" if "open" in case.options else SCHEMA
-        ].append(case)
     return [
         result
-        for setting, cases in groups.items()
+        for setting, cases in cases_by_setting().items()
         for result in run_group(tmp_path_factory.mktemp("form"), *setting, cases)
     ]
 

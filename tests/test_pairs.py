@@ -1,14 +1,11 @@
 """Verdicts on cases/compare/pairs.jsonl: model-labelled pairs, each checked by running it."""
 
-import json
-
 import pytest
 
-from support.cases import CASES
+from support.cases import read_json_lines
 from support.pairs import SCHEMA, diff_pairs, flagged_columns
 
-LINES = (CASES / "compare" / "pairs.jsonl").read_text(encoding="utf-8").splitlines()
-PAIRS = [json.loads(line) for line in LINES]
+PAIRS = read_json_lines("compare/pairs.jsonl")
 
 
 def judged(folder, schema):

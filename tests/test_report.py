@@ -2,13 +2,13 @@
 
 import json
 import re
-from html.parser import HTMLParser
 
-import cmarkgfm
 import pytest
 
 from support.cases import each_case
+from support.markdown import Rendered
 from support.programs import BUILD, ROOT, run
+from support.project import EXAMPLE
 
 ESCAPES = "\x1b[2J\x9b\u202e"
 HOSTILE = ESCAPES + "`` ``` <img src=x> [a](http://b.example) www.c.example @team #1 **b** _i_ |"
@@ -66,28 +66,9 @@ def keys_of(value):
 
 def test_the_docs_name_every_json_field():
     documented = set(re.findall(r'[`"](\w+)(?=[`"])', (ROOT / "docs/json.md").read_text()))
-    example = ["-C", ROOT / "examples/bike_hire", "--json"]
+    example = ["-C", EXAMPLE, "--json"]
     reports = [run(BUILD / "downwind", command, *example).json for command in ("status", "render")]
     assert keys_of([demo("--json").json, *reports]) <= documented
-
-
-class Prose(HTMLParser):
-    """The tags of a page, and its text outside code."""
-
-    def __init__(self, html):
-        super().__init__()
-        self.tags, self.text, self.in_code = set(), "", False
-        self.feed(html)
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.add(tag)
-        self.in_code |= tag == "code"
-
-    def handle_endtag(self, tag):
-        self.in_code &= tag != "code"
-
-    def handle_data(self, data):
-        self.text += "" if self.in_code else data
 
 
 @pytest.fixture
@@ -113,10 +94,9 @@ def test_a_project_cannot_reach_the_terminal(hostile, form):
 
 def test_a_project_cannot_add_markup(hostile):
     markdown = hostile.downwind("diff", "--format=markdown").stdout
-    unsafe = cmarkgfm.cmark.Options.CMARK_OPT_UNSAFE
-    page = Prose(cmarkgfm.github_flavored_markdown_to_html(markdown, options=unsafe))
+    page = Rendered(markdown)
     assert page.tags <= {"h3", "h4", "p", "ul", "li", "strong", "code", "pre"}
-    assert not set(page.text) & set("@#<`")
+    assert not set(page.prose) & set("@#<`")
 
 
 def test_a_huge_change_fits_in_a_comment_and_keeps_the_command(dbt_project):

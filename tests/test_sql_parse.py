@@ -10,11 +10,9 @@ import duckdb
 import psycopg2.errors
 import pytest
 
-from support.cases import Case, each_case, read_cases
+from support.cases import DIALECTS, Case, each_case, read_cases
 from support.postgres import Postgres
 from support.programs import driver
-
-DIALECTS = ["snowflake", "bigquery", "postgres", "redshift", "duckdb", "databricks", "trino"]
 
 
 def answers_to(requests: Iterable[tuple[str, str, str]]) -> list[str]:

@@ -2,14 +2,15 @@
 
 import pytest
 
-from support.programs import ROOT, downwind
+from support.programs import downwind
+from support.project import EXAMPLE
 from support.teams import dbt_folder, plain_folder, term
 
 LTV = {"ltv.sql": "select customer, sum(amount) as total from orders group by 1"}
 
 
 def test_define_prints_a_term_of_the_example():
-    printed = downwind("define", "Revenue", "-C", ROOT / "examples/bike_hire", "--json").json
+    printed = downwind("define", "Revenue", "-C", EXAMPLE, "--json").json
     assert printed["definition"] == "What riders paid for their rides, unlock fees included."
     facts = [printed[key] for key in ("status", "approved", "owner", "grain", "currency")]
     assert facts == ["approved", "2026-03-02", "Finance", "one row per day", "EUR"]

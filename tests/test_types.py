@@ -8,11 +8,10 @@ import duckdb
 import psycopg2
 import pytest
 
-from support.cases import Case, each_case
+from support.cases import DIALECTS, Case, each_case
 from support.postgres import Postgres
 from support.programs import driver
 
-DIALECTS = ["snowflake", "bigquery", "postgres", "redshift", "duckdb", "databricks", "trino"]
 SHAPES = [
     *("{}", "{}(1)", "{}(3)", "{}(24)", "{}(25)", "{} (10, 2)", "{}(18,3)", "{}(18)"),
     *("{}[]", "{}[2]", "{}[][]", "{} array", "{} array[2]"),

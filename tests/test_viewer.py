@@ -4,7 +4,6 @@ import base64
 import json
 import random
 import re
-import shutil
 import zlib
 from itertools import combinations, pairwise
 from urllib.parse import urlencode
@@ -13,8 +12,8 @@ import pytest
 from playwright.sync_api import expect
 
 from support.programs import ROOT, downwind
+from support.project import EXAMPLE, EXAMPLE_EDITS
 
-EXAMPLE = ROOT / "examples/bike_hire"
 PLAIN = {"downwind.yml": "dialect: duckdb\n"}
 
 
@@ -417,9 +416,9 @@ def tone_of(element):
 
 
 def test_the_page_of_the_example_change(viewer, project):
-    shutil.copytree(EXAMPLE, project.path, dirs_exist_ok=True)
-    edits = EXAMPLE.with_name("bike_hire_edits")
-    head = {str(path.relative_to(edits)): path.read_text() for path in edits.rglob("*.sql")}
+    project.copy_in(EXAMPLE)
+    files = EXAMPLE_EDITS.rglob("*.sql")
+    head = {str(path.relative_to(EXAMPLE_EDITS)): path.read_text() for path in files}
     viewer.open(compared(project, {}, head))
     expect(viewer.title).to_have_text("1 broken reader and 3 breaking changes")
     assert all_cards_fit(viewer)

@@ -1,6 +1,6 @@
 /* dbt_render.c - print, as JSON, all that rendering finds out about each model in a folder.
  *
- * Usage: dbt_render FOLDER [target=NAME] [env=NAME]... [dialect=NAME] [project=SUBFOLDER] */
+ * Usage: dbt_render FOLDER [target=NAME] [env=NAME]... [dialect=NAME] */
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -75,8 +75,6 @@ static ProjectOptions read_options(Arena *arena, const Program *program) {
         Str value = str_from(program->argv[i]), name = str_take_until(&value, '=');
         if (str_is(name, "target"))
             options.target = value;
-        else if (str_is(name, "project"))
-            options.directory = value;
         else if (str_is(name, "dialect"))
             options.dialect = dialect_find(value);
         else if (str_is(name, "env"))

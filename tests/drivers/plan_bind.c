@@ -2,8 +2,7 @@
  *
  * Standard input is a JSON list of {"dialect", "ddl", "sql"}. In the DDL, a table with a column
  * named `etc` has a rest there, a view is looked through, and a table that is not declared is open.
- * With the argument "plan" the nodes are printed too. With a number, each query is bound that many
- * times, for a profiler. */
+ * With the argument "plan" the nodes are printed too. */
 #include <stdio.h>
 
 #include "base/json.h"
@@ -168,13 +167,6 @@ static void run_request(JsonWriter *json, const Data *request, Str option) {
     }
 
     Catalog catalog = {resolve, &tables};
-    int64_t repeats = 0;
-    if (str_to_int(option, &repeats)) {
-        Arena *scratch = arena_new();
-        for (; repeats > 0; repeats--, arena_reset(scratch))
-            bind_query(plan_new(scratch, tables.dialect), &catalog, syntax);
-        arena_free(scratch);
-    }
     const Query *query = bind_query(plan_new(arena, tables.dialect), &catalog, syntax);
     write_problems(json, query, sql);
     write_query(json, query);

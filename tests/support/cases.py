@@ -11,11 +11,14 @@ that differ, and never a command line or an input.
 """
 
 import fcntl
+import json
 import os
 import re
 import shlex
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pytest
 
@@ -23,6 +26,7 @@ from support.programs import ROOT
 
 CASES = ROOT / "tests" / "cases"
 SEPARATOR = "----"
+DIALECTS = ["snowflake", "bigquery", "postgres", "redshift", "duckdb", "databricks", "trino"]
 UPDATE_VARIABLE = "DOWNWIND_UPDATE_CASES"
 
 
@@ -97,8 +101,11 @@ def read_cases(pattern: str) -> list[Case]:
     return cases
 
 
-def each_case(pattern: str) -> pytest.MarkDecorator:
+def read_json_lines(name: str) -> list[Any]:
+    return [json.loads(line) for line in (CASES / name).read_text(encoding="utf-8").splitlines()]
+
+
+def each_case(pattern: str, only: Callable[[Case], bool] | None = None) -> pytest.MarkDecorator:
     """Run a test once for each case, passed as its argument `case`."""
-    return pytest.mark.parametrize(
-        "case", read_cases(pattern), ids=lambda case: f"{case.path.stem}:{case.line}"
-    )
+    cases = list(filter(only, read_cases(pattern)))
+    return pytest.mark.parametrize("case", cases, ids=lambda case: f"{case.path.stem}:{case.line}")

@@ -1,13 +1,12 @@
 """Every JSON document that downwind writes, from one project in which a little of all happens."""
 
 import json
-import shutil
 import subprocess
 from collections import defaultdict
 
 from support.mcp_server import mcp_server
-from support.programs import BUILD, ROOT, environment
-from support.project import Project
+from support.programs import BUILD, environment
+from support.project import EXAMPLE, EXAMPLE_EDITS, Project
 from support.warehouse import new_warehouse
 
 INCREMENTAL = """\
@@ -56,12 +55,6 @@ class Documents(defaultdict):
         return result.json
 
 
-def replace(project, path, old, new):
-    text = (project.path / path).read_text()
-    assert old in text
-    project.write({path: text.replace(old, new)})
-
-
 def add_questions(documents, hire):
     for command in [
         "status",
@@ -99,10 +92,10 @@ def add_questions(documents, hire):
 
 def add_past(documents, hire, finance):
     documents.add(hire, "lock")
-    replace(hire, "models/marts/daily_revenue.sql", "sum(", "max(")
-    replace(hire, "models/marts/daily_revenue.sql", "group by", "where fare > 0 group by")
-    replace(hire, "definitions.yml", "2026-03-02", "2026-04-02")
-    replace(hire, "models/weather.sql", "day,", "day as wet_day,")
+    hire.edit("models/marts/daily_revenue.sql", "sum(", "max(")
+    hire.edit("models/marts/daily_revenue.sql", "group by", "where fare > 0 group by")
+    hire.edit("definitions.yml", "2026-03-02", "2026-04-02")
+    hire.edit("models/weather.sql", "day,", "day as wet_day,")
     hire.commit()
     documents.add(hire, "history daily_revenue.revenue --upstream")
     documents.add(hire, "history weather.wet_day")
@@ -113,10 +106,10 @@ def add_past(documents, hire, finance):
 
 
 def add_change(documents, hire):
-    shutil.copytree(ROOT / "examples/bike_hire_edits", hire.path, dirs_exist_ok=True)
-    replace(hire, "models/notes.yml", "Days", "Hours")
-    replace(hire, "models/ledger.sql", "'incremental'", "'incremental', unique_key='ride_id'")
-    replace(hire, "dags/bike_hire_daily.py", "dbt seed", "dbt seed --select raw_rides")
+    hire.copy_in(EXAMPLE_EDITS)
+    hire.edit("models/notes.yml", "Days", "Hours")
+    hire.edit("models/ledger.sql", "'incremental'", "'incremental', unique_key='ride_id'")
+    hire.edit("dags/bike_hire_daily.py", "dbt seed", "dbt seed --select raw_rides")
     hire.write({"models/garbled.sql": "select from ("})
     hire.write({"downwind.waivers.yml": f"- {{fingerprint: {'a' * 32}, reason: Agreed}}"})
     for command in "diff", "check", "gate":
@@ -143,8 +136,8 @@ def add_review(documents, folder):
             "models/a.yml": key,
         }
     )
-    replace(shop, "models/a.sql", "2.5, 2", "2.6, 3")
-    replace(shop, "models/b.sql", "1", "2")
+    shop.edit("models/a.sql", "2.5, 2", "2.6, 3")
+    shop.edit("models/b.sql", "1", "2")
     shop.write({"models/d.py": "def model(dbt, session):\n    return dbt.ref('a')\n"})
     documents.add(shop, "review --against prod --key a=id --tolerance a.x=0.5", env=env)
     documents.add(shop, "review --against nowhere", env=env)
@@ -157,8 +150,8 @@ def all_documents(folder):
     finance.write({"downwind.yml": "dialect: duckdb", "definitions.yml": TERM})
     finance.write({"zones.sql": "create table finance.zones as select zone from raw"})
     finance.commit({"fares.sql": "create table finance.fares as select a as fare from raw"})
-    shutil.copytree(ROOT / "examples/bike_hire", folder / "hire")
     hire = Project(folder / "hire")
+    hire.copy_in(EXAMPLE)
     hire.commit(ADDED)
     add_questions(documents, hire)
     add_past(documents, hire, finance)

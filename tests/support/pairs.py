@@ -1,13 +1,13 @@
 """Pairs of queries over the tables of cases/compare/schema.sql: diff them, and run them."""
 
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import cache
 from pathlib import Path
 
 import duckdb
 
-from support.cases import CASES
+from support.cases import CASES, Case, read_cases
 from support.project import Project
 
 SCHEMA = (CASES / "compare" / "schema.sql").read_text(encoding="utf-8")
@@ -34,6 +34,20 @@ VALUES = {
     "DATE": ["2023-12-31", "2024-01-01", "2024-01-31"],
     "TIMESTAMP": ["2023-12-31 23:59:59", "2024-01-01 00:00:00", "2024-01-31 18:00:00"],
 }
+
+
+def queries(case: Case) -> tuple[str, str]:
+    base, head = case.input.split("\n==>\n")
+    return base, head
+
+
+def cases_by_setting() -> dict[tuple[str, str], list[Case]]:
+    """The cases of cases/compare/, by the dialect and the schema that they need."""
+    groups = defaultdict(list)
+    for case in read_cases("compare/*.txt"):
+        schema = "" if "open" in case.options else SCHEMA
+        groups[case.options.get("dialect", "duckdb"), schema].append(case)
+    return groups
 
 
 def diff_pairs(folder: Path, pairs: list[tuple[str, str]], dialect: str, schema: str) -> list[dict]:

@@ -1,15 +1,18 @@
 """A throw-away project in a git repository."""
 
 import json
+import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from support.programs import Result, downwind, run
+from support.programs import ROOT, Result, downwind, run
 from support.real_dbt import dbt
 
 Files = Mapping[str, str | bytes | None]
 
+EXAMPLE = ROOT / "examples/bike_hire"
+EXAMPLE_EDITS = ROOT / "examples/bike_hire_edits"
 DBT_FILES = {
     "dbt_project.yml": "name: shop\nprofile: shop\n",
     "profiles.yml": (
@@ -20,6 +23,18 @@ DBT_FILES = {
     ),
     ".gitignore": "target/\ndbt_packages/\nlogs/\ndownwind-out/\n*.duckdb\n.user.yml\n",
 }
+
+
+def write_files(folder: Path, files: Files) -> Path:
+    """Write files by their paths in the folder. None removes one."""
+    for name, content in files.items():
+        path = folder / name
+        if content is None:
+            path.unlink()
+        else:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder
 
 
 class Project:
@@ -35,14 +50,15 @@ class Project:
         return run("git", *arguments, cwd=self.path, **options).stdout.strip()
 
     def write(self, files: Files) -> None:
-        """Write files by their paths in the project. None removes one."""
-        for name, content in files.items():
-            path = self.path / name
-            if content is None:
-                path.unlink()
-            else:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(content.encode() if isinstance(content, str) else content)
+        write_files(self.path, files)
+
+    def copy_in(self, folder: Path) -> None:
+        shutil.copytree(folder, self.path, dirs_exist_ok=True)
+
+    def edit(self, name: str, old: str, new: str) -> None:
+        text = (self.path / name).read_text()
+        assert old in text
+        self.write({name: text.replace(old, new)})
 
     def commit(self, files: Files | None = None, date: str | None = None) -> str:
         """Write `files`, commit everything, and return the commit's id."""

@@ -99,9 +99,7 @@ class Shop:
         return Shop(Project(folder / "project"), warehouse, warehouse.profiles(folder / "profiles"))
 
     def edit(self, path: str, old: str, new: str) -> None:
-        text = (self.project.path / path).read_text()
-        assert old in text
-        self.project.write({path: text.replace(old, new)})
+        self.project.edit(path, old, new)
 
     def review(self, *arguments: str | Path, code: int) -> Result:
         words = ("review", "--since", "main", "--against", "prod", *arguments)
