@@ -1,4 +1,4 @@
-"""Installing with pip. Set INSTALL_TESTS=1 for the tests that build a wheel or need an index."""
+"""Installing with pip. Set INSTALL_TESTS=1 for the tests that need a package index."""
 
 import json
 import os
@@ -12,9 +12,6 @@ import pytest
 from support.programs import ROOT, downwind, run
 
 pytestmark = pytest.mark.usefixtures("patience")
-compiles_everything = pytest.mark.skipif(
-    not os.environ.get("INSTALL_TESTS"), reason="set INSTALL_TESTS=1"
-)
 SYSTEM_LIBRARIES = ("linux-vdso", "libc.", "libm.", "libdl.", "libpthread.", "/lib")
 PIP = (sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check")
 # Neither the environment's scripts nor the checkout can be found through these.
@@ -66,10 +63,10 @@ def assert_finds_drivers(environment, project, postgres):
         assert (review["error"], review["summary"]["compared"]) == (None, 1)
 
 
-@compiles_everything
-def test_a_wheel_carries_all_that_it_needs(tmp_path, dbt_project):
-    quickly = ("--no-build-isolation", "--config-settings=cmake.build-type=None")
-    run(*PIP, "wheel", *quickly, "--no-deps", "--wheel-dir", tmp_path, ROOT)
+def test_a_wheel_builds_without_warnings_and_carries_all_that_it_needs(tmp_path, dbt_project):
+    # Under LTO the optimiser runs in the linker, which is not asked for warnings.
+    settings = [f"--config-settings=cmake.define.DOWNWIND_{s}" for s in ("WERROR=ON", "LTO=OFF")]
+    run(*PIP, "wheel", "--no-build-isolation", *settings, "--no-deps", "-w", tmp_path, ROOT)
     (wheel,) = tmp_path.glob("*.whl")
     version = downwind("--version", "--json").json["version"]
     assert wheel.name.startswith(f"downwind-{version}-py3-none-")
@@ -91,7 +88,7 @@ def test_a_missing_library_is_named_for_each_system(tmp_path):
     assert "brew install yajl libmd\n" in said
 
 
-@compiles_everything
+@pytest.mark.skipif(not os.environ.get("INSTALL_TESTS"), reason="set INSTALL_TESTS=1")
 @pytest.mark.parametrize("way", ["folder", "git", "release"])
 def test_each_way_to_install_works_and_finds_its_drivers(way, tmp_path, dbt_project, postgres):
     source = {"folder": ROOT.as_uri(), "git": f"git+file://localhost{ROOT}"}.get(way)
