@@ -226,6 +226,7 @@ def test_a_baseline_that_cannot_be_used_is_a_refusal(shop, damage, expected):
     diff = shop.downwind("diff", "--baseline", "--json", "--fail-on", "broken", code=2).json
     assert expected in refused(diff)[BASELINE]
     assert shop.downwind("diff", "--baseline", "--format", "selector", code=3).stdout == ""
+    assert expected in shop.downwind("diff", "--baseline", "--html", "page.html", code=3).stderr
 
 
 def test_a_newer_baseline_is_not_overwritten(shop):

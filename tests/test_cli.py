@@ -39,6 +39,7 @@ def rendered(project, *arguments, **options):
         (["dif"], "unknown command 'dif'", "'diff'"),
         (["diff", "--bsae", "main"], "unknown option '--bsae'", "'--base'"),
         (["diff", "main"], "unexpected argument", "--base"),
+        (["diff", "orders"], "unexpected argument", "Models go after --select"),
         (["diff", "--base"], "needs a value", ""),
         (["diff", "--select", ""], "needs a value", ""),
         (["diff", "--strict=no"], "takes no value", ""),
@@ -141,6 +142,15 @@ def test_the_project_is_found_from_below_and_from_above(project):
     for folder in [".", "data", "data/dbt", "data/dbt/models"]:
         status = downwind("status", "--json", cwd=project.path / folder).json
         assert [found["directory"] for found in status["projects"]] == ["data/dbt"]
+
+
+def test_a_folder_beside_the_project_is_told_where_that_is(project):
+    project.commit(dbt_files("transform", "shop") | {"terraform/main.tf": ""})
+    assert "-C: ../transform." in downwind("diff", cwd=project.path / "terraform", code=3).stderr
+
+
+def test_version_is_a_word_as_well_as_a_flag():
+    assert downwind("version").stdout == downwind("--version").stdout
 
 
 def test_one_revision_needs_no_git(tmp_path):

@@ -47,6 +47,8 @@ static void take_operand(Parser *parser, Str word) {
     const Command *command = invocation->command;
     if (!command && str_is(word, "help")) {
         vec_push(parser->arena, &invocation->values[OPTION_HELP], word);
+    } else if (!command && str_is(word, "version")) {
+        vec_push(parser->arena, &invocation->values[OPTION_VERSION], word);
     } else if (!command) {
         take_command(parser, word);
     } else if (command->operand) {
@@ -54,9 +56,10 @@ static void take_operand(Parser *parser, Str word) {
     } else {
         Diag *error = error_slot(parser);
         diag_set(parser->arena, error, (Place){0}, "unexpected argument '%.*s'", STR_ARG(word));
-        diag_hint(parser->arena, error, "%sSee `downwind %s --help`.",
+        diag_hint(parser->arena, error, "%s%sSee `downwind %s --help`.",
                   commands_takes(command, OPTION_BASE) ? "A revision goes after --base or --head. "
                                                        : "",
+                  commands_takes(command, OPTION_SELECT) ? "Models go after --select. " : "",
                   command->name);
     }
 }
@@ -164,14 +167,17 @@ static Format format_named(Str name) {
     return FORMAT_TEXT;
 }
 
-static void start_pool(Parser *parser) {
-    Str text = invocation_value(parser->invocation, OPTION_THREADS);
-    int64_t threads = 0;
-    if (text.len > 0 && (!str_to_int(text, &threads) || threads < 1))
-        diag_set(parser->arena, error_slot(parser), (Place){0},
-                 "--threads needs a whole number from 1 up, not '%.*s'", STR_ARG(text));
-    else
-        parser->invocation->pool = pool_new(parser->arena, (size_t)threads);
+bool arguments_number(Invocation *invocation, OptionId option, size_t *number) {
+    Str text = invocation_value(invocation, option);
+    int64_t value = 0;
+    if (text.len == 0)
+        return true;
+    if (!str_to_int(text, &value) || value < 1)
+        return diag_set(invocation->arena, &invocation->error, (Place){0},
+                        "--%s needs a whole number from 1 up, not '%.*s'",
+                        commands_option(invocation->command, option)->name, STR_ARG(text));
+    *number = (size_t)value;
+    return true;
 }
 
 bool arguments_parse(Invocation *invocation, const StrVec *words) {
@@ -191,8 +197,11 @@ bool arguments_parse(Invocation *invocation, const StrVec *words) {
         if (invocation_has(invocation, id))
             check_option(&parser, id);
     invocation->format = format_named(invocation_value(invocation, OPTION_FORMAT));
-    start_pool(&parser);
-    return !diag_failed(&invocation->error);
+    if (diag_failed(&invocation->error) ||
+        !arguments_number(invocation, OPTION_THREADS, &invocation->threads))
+        return false;
+    invocation->pool = pool_new(invocation->arena, invocation->threads);
+    return true;
 }
 
 bool arguments_choose(Invocation *invocation, size_t *index) {

@@ -7,6 +7,9 @@
  * After an error it still reads on, so that the error is reported in the format that was asked. */
 bool arguments_parse(Invocation *invocation, const StrVec *words);
 
+/* A whole number from 1 up. Leaves `number` as it is if the option is not given. */
+bool arguments_number(Invocation *invocation, OptionId option, size_t *number);
+
 /* For a command whose operand is one of several words, as in "a|b": which of them was given. */
 bool arguments_choose(Invocation *invocation, size_t *index);
 

@@ -5,16 +5,12 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "base/yaml.h"
-#include "cli/locate.h"
+#include "cli/workspace/locate.h"
+#include "cli/workspace/out_folder.h"
 #include "repo/checkout.h"
 #include "review/warehouse/interrupt.h"
 
 enum { LINES_QUOTED = 6, OPENING_BYTES = 1024 };
-
-static Str shown(Arena *out, Str path) {
-    Str here = file_real_path(out, (Str){0});
-    return here.len > 0 && path_is_within(here, path) ? path_relative(out, here, path) : path;
-}
 
 Str artifact_files_project(const Workspace *workspace) {
     return path_join(workspace->invocation->arena, file_tree_root(workspace->head.files),
@@ -23,8 +19,8 @@ Str artifact_files_project(const Workspace *workspace) {
 
 Str artifact_files_baseline(const Workspace *workspace) {
     Arena *arena = workspace->invocation->arena;
-    return shown(arena, path_join(arena, artifact_files_project(workspace),
-                                  STR("downwind-out/baseline.json")));
+    return locate_shorten(arena, path_join(arena, artifact_files_project(workspace),
+                                           STR(OUT_FOLDER "/baseline.json")));
 }
 
 static Str project_setting(Arena *out, Str folder, const char *key, Str fallback) {
@@ -44,8 +40,8 @@ Str artifact_files_manifest(const Workspace *workspace, Str folder) {
         target = str_from(getenv("DBT_TARGET_PATH"));
     if (target.len == 0)
         target = project_setting(arena, folder, "target-path", STR("target"));
-    return shown(arena,
-                 path_join(arena, path_join(arena, folder, target), STR(ARTIFACTS_MANIFEST_FILE)));
+    return locate_shorten(
+        arena, path_join(arena, path_join(arena, folder, target), STR(ARTIFACTS_MANIFEST_FILE)));
 }
 
 bool artifact_files_exist(const Workspace *workspace, Str manifest) {

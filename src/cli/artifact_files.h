@@ -3,7 +3,7 @@
  * Invariant: the command of --compile comes from the flag or the environment, never from a file. */
 #pragma once
 
-#include "cli/workspace.h"
+#include "cli/workspace/workspace.h"
 #include "project/artifacts/artifacts.h"
 
 /* Paths are absolute, unless they lie below the current folder. */

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "cli/artifact_files.h"
-#include "cli/locate.h"
+#include "cli/workspace/locate.h"
 
 enum { BASE, HEAD, SIDES };
 

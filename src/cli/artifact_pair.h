@@ -2,7 +2,7 @@
 #pragma once
 
 #include "change/diff.h"
-#include "cli/workspace.h"
+#include "cli/workspace/workspace.h"
 
 typedef struct {
     const Project *base, *head; /* both NULL if a side cannot be read, which is then a refusal */

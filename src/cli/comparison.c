@@ -2,10 +2,9 @@
 
 #include "base/path.h"
 #include "cli/artifact_pair.h"
-#include "cli/locate.h"
+#include "cli/workspace/locate.h"
+#include "cli/workspace/out_folder.h"
 #include "repo/file_changes.h"
-
-#define PROJECT_FILES ".sql .yml .yaml .csv .py .md .jinja .jinja2 .j2"
 
 /* Where a project was in the base, if its folder has moved since. */
 static Str base_directory(const FileChangeVec *changes, Str directory) {
@@ -110,7 +109,7 @@ typedef struct {
 static void find_changes(void *context) {
     ChangeSearch *search = context;
     search->changes =
-        file_changes_between(search->out, search->base, search->head, (Str){0}, PROJECT_FILES);
+        file_changes_between(search->out, search->base, search->head, (Str){0}, PROJECT_EXTENSIONS);
 }
 
 /* Finding the changes mostly waits for git, so the first project's head is read meanwhile. */
@@ -131,7 +130,7 @@ static FileChangeVec find_changes_and_load(Workspace *workspace, const Project *
 static size_t count_own_changes(const FileChangeVec *changes) {
     size_t count = 0;
     for (size_t i = 0; i < changes->len; i++)
-        count += !str_is(path_basename(path_dirname(changes->items[i].head_path)), "downwind-out");
+        count += !str_is(path_basename(path_dirname(changes->items[i].head_path)), OUT_FOLDER);
     return count;
 }
 

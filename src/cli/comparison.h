@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "cli/workspace.h"
+#include "cli/workspace/workspace.h"
 #include "report/diff/diff_report.h"
 
 /* After workspace_open_pair. An error goes to the invocation. */

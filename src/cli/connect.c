@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "base/yaml.h"
 #include "cli/commands.h"
-#include "cli/config.h"
+#include "cli/workspace/config.h"
 
 /* The last commit of the change. NULL if there is none. */
 static FileTree *committed_files(const Workspace *workspace) {

@@ -4,7 +4,7 @@
  * Errors go to the invocation. */
 #pragma once
 
-#include "cli/workspace.h"
+#include "cli/workspace/workspace.h"
 #include "review/warehouse/connection.h"
 
 /* Each such command lists these two among its own options, and numbers the rest after them. */

@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "change/lock/rules.h"
-#include "cli/repositories.h"
+#include "cli/workspace/repositories.h"
 #include "graph/join.h"
 
 /* Stands in for a lockfile that cannot be read: a pin for each column of ours that it reads. */

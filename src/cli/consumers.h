@@ -5,7 +5,7 @@
 
 #include "change/diff.h"
 #include "change/finding.h"
-#include "cli/workspace.h"
+#include "cli/workspace/workspace.h"
 
 void consumers_judge(Workspace *workspace, const Diff *diff, FindingVec *findings,
                      RefusalVec *refusals);

@@ -4,8 +4,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "cli/arguments.h"
-#include "cli/config.h"
-#include "project/dbt/dbt.h"
+#include "cli/workspace/config.h"
+#include "cli/workspace/locate.h"
 
 enum { USUAL_WARNING_EXIT_CODE = 2, HIGHEST_EXIT_CODE = 125 };
 
@@ -81,17 +81,6 @@ bool gate_settings_read(Workspace *workspace, Gate *gate) {
 
 /* ---- The policy ---- */
 
-/* In `directory`, or else the nearest above it. Empty if there is none. */
-static Str find_nearest(Arena *arena, FileTree *files, Str directory, const char *name) {
-    for (;; directory = path_dirname(directory)) {
-        Str path = path_join(arena, directory, str_from(name));
-        if (file_tree_exists(files, path))
-            return path;
-        if (directory.len == 0)
-            return (Str){0};
-    }
-}
-
 /* The path from the root of a file named on the command line, or empty if it lies outside. */
 static Str path_in_repository(Arena *arena, FileTree *files, Str given) {
     Str folder = file_real_path(arena, path_dirname(given));
@@ -105,7 +94,7 @@ static bool read_policy(Workspace *workspace, FileTree *files, Str directory, Po
     Arena *arena = invocation->arena;
     Str given = invocation_value(invocation, OPTION_POLICY);
     Str path = given.len > 0 ? path_in_repository(arena, files, given)
-                             : find_nearest(arena, files, directory, POLICY_FILE);
+                             : locate_nearest(arena, files, directory, POLICY_FILE);
     if (path.len > 0 && file_tree_exists(files, path)) {
         const FileContent *file = file_tree_read(arena, files, path, &invocation->error);
         return (file && policy_read(arena, path, file->text, policy, &invocation->error)) ||
@@ -143,10 +132,10 @@ static bool read_waivers(Arena *arena, FileTree *files, Str path, WaiverVec *wai
 bool gate_settings_waivers(Workspace *workspace, Str directory, Gate *gate) {
     Invocation *invocation = workspace->invocation;
     Arena *arena = invocation->arena;
-    Str path = find_nearest(arena, workspace->head.files, directory, WAIVERS_FILE);
+    Str path = locate_nearest(arena, workspace->head.files, directory, WAIVERS_FILE);
     if (gate->waivers_path.len == 0) {
         Str home = gate_settings_home(workspace);
-        gate->waivers_path = find_nearest(arena, workspace->head.files, home, WAIVERS_FILE);
+        gate->waivers_path = locate_nearest(arena, workspace->head.files, home, WAIVERS_FILE);
         if (gate->waivers_path.len == 0)
             gate->waivers_path = path_join(arena, home, STR(WAIVERS_FILE));
     }
@@ -287,8 +276,8 @@ void gate_settings_watch(Workspace *workspace, const Diff *diff, Gate *gate) {
     if (!gate->is_gate)
         return;
 
-    Str was = find_nearest(arena, base_files, diff->base->directory, POLICY_FILE);
-    Str now = find_nearest(arena, head_files, diff->head->directory, POLICY_FILE);
+    Str was = locate_nearest(arena, base_files, diff->base->directory, POLICY_FILE);
+    Str now = locate_nearest(arena, head_files, diff->head->directory, POLICY_FILE);
     if (!str_eq(was, now) || (now.len > 0 && !file_tree_same(base_files, head_files, now)))
         note_postponed(arena, gate, (Place){now.len > 0 ? now : was}, "the policy");
     if (diff->base->resources.len > 0 && (base.path.len > 0 || diff->head->kind == PROJECT_DBT))

@@ -6,7 +6,7 @@
 
 #include "change/policy/gate.h"
 #include "cli/commands.h"
-#include "cli/workspace.h"
+#include "cli/workspace/workspace.h"
 
 enum { OPTION_POLICY = OPTION_OWN };
 

@@ -60,6 +60,7 @@ typedef struct {
     StrVec values[OPTION_COUNT]; /* from flags, or else from DOWNWIND_* */
     StrVec operands;
     Format format;
+    size_t threads;         /* for a further pool; 0 for one on each processor */
     bool base_is_untrusted; /* whoever chose --base may not choose the variables that are read */
 
     Buf json_text; /* written through `json`, if invocation_wants_json */

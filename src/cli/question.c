@@ -1,7 +1,7 @@
 #include "cli/question.h"
 
 #include "cli/arguments.h"
-#include "cli/repositories.h"
+#include "cli/workspace/repositories.h"
 #include "graph/ask/resolve.h"
 
 Graph *question_load(Invocation *invocation, Workspace *workspace) {
@@ -34,19 +34,6 @@ bool question_open(Invocation *invocation, Question *question, Subject *subjects
         if (!resolve_subject(&question->inquiry, str_trim(invocation->operands.items[i]),
                              &subjects[i], &question->warnings, &invocation->error))
             return false;
-    return true;
-}
-
-bool question_number(Invocation *invocation, OptionId option, size_t *number) {
-    Str text = invocation_value(invocation, option);
-    int64_t value = 0;
-    if (text.len == 0)
-        return true;
-    if (!str_to_int(text, &value) || value < 1)
-        return diag_set(invocation->arena, &invocation->error, (Place){0},
-                        "--%s needs a whole number from 1 up, not '%.*s'",
-                        commands_option(invocation->command, option)->name, STR_ARG(text));
-    *number = (size_t)value;
     return true;
 }
 
@@ -109,7 +96,7 @@ Outcome question_walk(Invocation *invocation, OptionId depth, TreeOptions option
                       Tree (*walk)(Inquiry *, const Subject *, TreeOptions)) {
     Question question;
     Subject subject;
-    if (!question_number(invocation, depth, &options.depth) ||
+    if (!arguments_number(invocation, depth, &options.depth) ||
         !question_open(invocation, &question, &subject, 1))
         return OUTCOME_FAILED;
     Tree tree = walk(&question.inquiry, &subject, options);

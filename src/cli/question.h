@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/commands.h"
-#include "cli/workspace.h"
+#include "cli/workspace/workspace.h"
 #include "report/ask/answers.h"
 
 typedef struct {
@@ -17,8 +17,6 @@ Graph *question_load(Invocation *invocation, Workspace *workspace);
 /* The command must have `count` operands, which are resolved into `subjects`. */
 bool question_open(Invocation *invocation, Question *question, Subject *subjects, size_t count);
 
-/* Leaves `number` as it is if the option is not given. */
-bool question_number(Invocation *invocation, OptionId option, size_t *number);
 /* Adds the kinds that the option's values name to a set of KIND_BIT. */
 bool question_kinds(Invocation *invocation, OptionId option, unsigned *kinds);
 

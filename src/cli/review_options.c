@@ -1,6 +1,6 @@
 #include "cli/review_options.h"
 
-#include "cli/config.h"
+#include "cli/workspace/config.h"
 
 const Option review_options[] = {
     {OPTION_SINCE, "since", 0, "REF",

@@ -5,7 +5,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "cli/workspace.h"
+#include "cli/workspace/workspace.h"
 
 static Str common_folder(const StrVec *folders) {
     Str common = folders->items[0];

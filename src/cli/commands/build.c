@@ -1,9 +1,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "cli/commands.h"
-#include "cli/graph_file.h"
-#include "cli/page/page_files.h"
-#include "cli/repositories.h"
+#include "cli/workspace/out_folder.h"
+#include "cli/workspace/repositories.h"
 #include "report/graph/build_report.h"
 #include "report/graph/page.h"
 
@@ -13,18 +12,15 @@ enum { FILE_REPORT, FILE_PAGE_DATA, FILE_PAGE, FILE_COUNT };
 typedef struct {
     const BuiltProject *project;
     const BuiltGraph *built;
+    Str page_data_path;
     StrVec page_data, page;
     Diag errors[FILE_COUNT];
 } Files;
 
-static Str beside(Arena *out, Str graph_path, Str name) {
-    return path_join(out, path_dirname(graph_path), name);
-}
-
 /* With `--out-dir .`, a file of this name may well be the user's own. Empty if so. */
-static Str choose_report_path(Workspace *workspace, Str graph_path) {
+static Str choose_report_path(Workspace *workspace, Str directory) {
     Arena *arena = workspace->invocation->arena;
-    Str path = beside(arena, graph_path, STR("REPORT.md"));
+    Str path = out_folder_path(workspace, directory, STR("REPORT.md"));
     Str opening = STR(PROJECT_REPORT_OPENING);
     if (!file_exists(path) || str_eq(file_read_start(arena, path, opening.len), opening))
         return path;
@@ -45,8 +41,7 @@ static void write_file(void *context, size_t index, Worker *worker) {
         file_write(keep, built->report_path, project_report_write(worker->scratch, files->project),
                    error);
     else if (index == FILE_PAGE_DATA)
-        file_write_parts(keep, beside(keep, built->path, STR(PAGE_DATA_FILE)), &files->page_data,
-                         error);
+        file_write_parts(keep, files->page_data_path, &files->page_data, error);
     else if (index == FILE_PAGE)
         file_write_parts(keep, built->page_path, &files->page, error);
 }
@@ -57,16 +52,17 @@ static bool write_files(Workspace *workspace, Str directory, const BuiltProject 
     const Inquiry *inquiry = project->inquiry;
     Arena *arena = invocation->arena;
     pool_announce(invocation->pool, "Writing");
-    Str path = graph_file_path(workspace, directory);
-    BuiltGraph built = {path, choose_report_path(workspace, path),
-                        page_files_path(workspace, directory)};
+    Str path = out_folder_path(workspace, directory, STR(GRAPH_FILE));
+    BuiltGraph built = {path, choose_report_path(workspace, directory),
+                        out_folder_path(workspace, directory, STR(PAGE_FILE))};
     if (!graph_json_write(project, path, &built.graph, &invocation->error))
         return false;
     vec_push(arena, &report->graphs, built);
 
     PageSubject page = {inquiry->graph, project->atlas, inquiry->schedule, inquiry->glossary};
     PageData data = page_data_write(arena, invocation->pool, &page, &inquiry->project->warnings);
-    Files files = {project, &built, page_data_file(arena, &data),
+    Files files = {project, &built, out_folder_path(workspace, directory, STR(PAGE_DATA_FILE)),
+                   page_data_file(arena, &data),
                    page_write(arena, invocation->pool, &data, (Str){0})};
     pool_for(invocation->pool, FILE_COUNT, write_file, &files);
     for (size_t i = 0; i < FILE_COUNT && !diag_failed(&invocation->error); i++)
@@ -103,7 +99,7 @@ static bool build_project(Workspace *workspace, Str directory, BuildReport *repo
 static bool may_write(Workspace *workspace) {
     const StrVec *directories = &workspace->directories;
     for (size_t i = 0; i < directories->len; i++)
-        if (!graph_file_is_ours(workspace, directories->items[i], &workspace->invocation->error))
+        if (!out_folder_is_ours(workspace, directories->items[i], &workspace->invocation->error))
             return false;
     Str folder = invocation_value(workspace->invocation, OPTION_OUT_DIR);
     return !path_escapes(path_normalise(workspace->invocation->arena, folder)) ||

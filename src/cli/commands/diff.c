@@ -32,7 +32,10 @@ static void print_selector(const Workspace *workspace, const DiffReport *report)
 
 static bool write_page(Invocation *invocation, const DiffReport *report) {
     Arena *arena = invocation->arena;
-    assert(report->diffs.len == 1);
+    if (report->diffs.len == 0) { /* a side's artifacts could not be read */
+        invocation->error = report->refusals.items[0].why;
+        return false;
+    }
     PageSubject subject =
         page_subject_make(arena, invocation->pool, report->diffs.items[0]->head_graph);
     subject.change = report;

@@ -1,5 +1,6 @@
+#include "cli/arguments.h"
 #include "cli/question.h"
-#include "cli/repositories.h"
+#include "cli/workspace/repositories.h"
 #include "graph/naming.h"
 #include "project/member.h"
 #include "report/lock/history_report.h"
@@ -72,7 +73,7 @@ static Outcome run(Invocation *invocation) {
                                 .limit = HISTORY_DEFAULT_LIMIT};
     Workspace workspace;
     HistoryReport report;
-    if (!question_number(invocation, OPTION_LIMIT, &question.limit) ||
+    if (!arguments_number(invocation, OPTION_LIMIT, &question.limit) ||
         !workspace_open(invocation, &workspace) ||
         !workspace_has_one_project(&workspace, "history") ||
         !make_report(&workspace, &question, &report))

@@ -1,9 +1,8 @@
 #include "base/path.h"
-#include "cli/config.h"
 #include "cli/setup.h"
-#include "cli/workspace.h"
-
-#define OUTPUT_FOLDER "downwind-out"
+#include "cli/workspace/config.h"
+#include "cli/workspace/out_folder.h"
+#include "cli/workspace/workspace.h"
 
 /* What the projects agree on. */
 typedef struct {
@@ -149,8 +148,8 @@ static Str settings_text(const Invocation *invocation, const Found *found) {
 
 /* `at_top`: the only output folder is beside the file, so a pattern that starts with / will do. */
 static bool ignores_outputs(Str patterns, bool at_top) {
-    static const char *const forms[] = {OUTPUT_FOLDER, OUTPUT_FOLDER "/", "**/" OUTPUT_FOLDER,
-                                        "**/" OUTPUT_FOLDER "/"};
+    static const char *const forms[] = {OUT_FOLDER, OUT_FOLDER "/", "**/" OUT_FOLDER,
+                                        "**/" OUT_FOLDER "/"};
     while (patterns.len > 0) {
         Str line = str_trim(str_take_until(&patterns, '\n'));
         if (at_top && str_starts_with(line, STR("/")))
@@ -174,7 +173,7 @@ static bool ignore_outputs(Setup *setup) {
         return true;
     }
     bool ends_line = bytes.len == 0 || str_ends_with(bytes, STR("\n"));
-    Str added = str_format(arena, "%s" OUTPUT_FOLDER "/\n", ends_line ? "" : "\n");
+    Str added = str_format(arena, "%s" OUT_FOLDER "/\n", ends_line ? "" : "\n");
     return setup_splice(setup, path, bytes, bytes.len, bytes.len, added);
 }
 
@@ -199,9 +198,10 @@ static Outcome run(Invocation *invocation) {
 
     setup.report.advice = STR("Next");
     static const char *const steps[] = {
-        "downwind status      # how much of the project is understood",
-        "downwind diff        # what your branch does to the data",
-        "downwind ci-setup    # gate pull requests",
+        "downwind status                # how much of the project is understood",
+        "downwind diff                  # what your branch does to the data",
+        "downwind diff --base HEAD~5    # or what the last five commits did",
+        "downwind ci-setup              # gate pull requests",
     };
     for (size_t i = 0; i < COUNTOF(steps); i++)
         vec_push(arena, &setup.report.to_copy, str_from(steps[i]));

@@ -6,7 +6,7 @@ enum { OPTION_DRY_RUN = OPTION_AFTER_CONNECTING };
 
 static const Option options[] = {
     {OPTION_DRY_RUN, "dry-run", 0, NULL, "Say what would be dropped, and drop nothing"},
-    {OPTION_TARGET, "target", 0, "NAME", "The target that ran the reviews"},
+    {OPTION_TARGET, "target", 't', "NAME", "The target that ran the reviews"},
     PROFILES_DIR_OPTION,
     DRIVER_OPTION,
     {0},

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "change/history/blame.h"
 #include "cli/commands.h"
-#include "cli/repositories.h"
+#include "cli/workspace/repositories.h"
 #include "project/member.h"
 #include "report/lock/lock_report.h"
 
@@ -157,7 +157,10 @@ static Outcome write_lockfile(Locking *locking) {
     LockOptions wanted = {.sets_scope =
                               invocation_has(invocation, OPTION_ALL) || (has_names && !updates),
                           .accepts_all = updates && !has_names};
-    *(updates ? &wanted.accepted : &wanted.scope) = invocation->operands;
+    if (updates)
+        wanted.accepted = invocation->operands;
+    else
+        wanted.scope = invocation->operands;
     strvec_sort_unique(&wanted.scope);
 
     LockReport report = {locking->shown_path, .warnings = locking->workspace.warnings};

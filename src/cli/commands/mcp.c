@@ -2,10 +2,11 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "cli/arguments.h"
 #include "cli/mcp/server.h"
 #include "cli/mcp/shorten.h"
 #include "cli/output.h"
-#include "cli/question.h"
+#include "repo/repo.h"
 
 enum { OPTION_MAX_BYTES = OPTION_OWN };
 enum { DEFAULT_MAX_BYTES = 50000 };
@@ -40,7 +41,7 @@ static bool read_settings(Invocation *invocation, CallSettings *settings) {
     Arena *arena = invocation->arena;
     Str folder = file_real_path(arena, (Str){0});
     *settings = (CallSettings){invocation, folder, root_of(arena, folder), DEFAULT_MAX_BYTES};
-    return question_number(invocation, OPTION_MAX_BYTES, &settings->max_bytes) &&
+    return arguments_number(invocation, OPTION_MAX_BYTES, &settings->max_bytes) &&
            (settings->max_bytes >= SHORTEN_LEAST_BYTES ||
             diag_set(arena, &invocation->error, (Place){0}, "--max-bytes needs at least %d",
                      SHORTEN_LEAST_BYTES));

@@ -1,9 +1,10 @@
 #include "base/file.h"
 #include "cli/commands.h"
-#include "cli/graph_file.h"
 #include "cli/page/browser.h"
-#include "cli/page/page_files.h"
-#include "cli/repositories.h"
+#include "cli/workspace/out_folder.h"
+#include "cli/workspace/repositories.h"
+#include "report/graph/page.h"
+#include "report/graph/page_data.h"
 
 /* The page is written afresh, so that it is never stale. */
 static Outcome run(Invocation *invocation) {
@@ -13,12 +14,17 @@ static Outcome run(Invocation *invocation) {
         return OUTCOME_FAILED;
     Str directory = workspace.directories.items[0];
     const Project *project = workspace_load_joined(&workspace, directory);
-    if (!project || !graph_file_is_ours(&workspace, directory, &invocation->error))
+    if (!project || !out_folder_is_ours(&workspace, directory, &invocation->error))
         return OUTCOME_FAILED;
 
     PageSubject subject = page_subject_make(arena, invocation->pool, graph_new(arena, project));
-    Str path = page_files_path(&workspace, directory);
-    if (!page_files_write(&workspace, directory, &subject) ||
+    PageData data = page_data_write(arena, invocation->pool, &subject, &project->warnings);
+    StrVec data_file = page_data_file(arena, &data);
+    StrVec page = page_write(arena, invocation->pool, &data, (Str){0});
+    Str data_path = out_folder_path(&workspace, directory, STR(PAGE_DATA_FILE));
+    Str path = out_folder_path(&workspace, directory, STR(PAGE_FILE));
+    if (!file_write_parts(arena, data_path, &data_file, &invocation->error) ||
+        !file_write_parts(arena, path, &page, &invocation->error) ||
         !browser_show(arena, file_real_path(arena, path), &invocation->error))
         return OUTCOME_FAILED;
 

@@ -1,4 +1,5 @@
 /* policy.c - `policy test`: today's policy against past commits. */
+#include "cli/arguments.h"
 #include "cli/comparison.h"
 #include "cli/gate_settings.h"
 #include "report/gate/replay_report.h"
@@ -65,9 +66,7 @@ static bool replay_in(Replay *replay, Invocation *past, const Commit *commit) {
 static void replay_commit(Replay *replay, const Commit *commit) {
     Invocation *invocation = replay->invocation;
     Arena *arena = arena_new();
-    int64_t threads = 0;
-    str_to_int(invocation_value(invocation, OPTION_THREADS), &threads);
-    Invocation past = {arena, pool_new(arena, (size_t)threads), invocation->command};
+    Invocation past = {arena, pool_new(arena, invocation->threads), invocation->command};
     memcpy(past.values, invocation->values, sizeof past.values);
     past.values[OPTION_BASE] = past.values[OPTION_HEAD] = (StrVec){0};
     vec_push(arena, &past.values[OPTION_BASE], commit->parents.items[0]->info.id);
@@ -102,17 +101,13 @@ static bool replay_history(Replay *replay, const Workspace *workspace, size_t co
     return true;
 }
 
-static bool read_arguments(Invocation *invocation, int64_t *count) {
+static bool read_arguments(Invocation *invocation, size_t *count) {
     Arena *arena = invocation->arena;
     if (invocation->operands.len != 1 || !str_is(invocation->operands.items[0], "test")) {
         diag_set(arena, &invocation->error, (Place){0}, "policy needs the word 'test' after it");
         return diag_hint(arena, &invocation->error, "Try `downwind policy test --last 50`.");
     }
-    Str given = invocation_value(invocation, OPTION_LAST);
-    *count = USUAL_COUNT;
-    return given.len == 0 || (str_to_int(given, count) && *count > 0 && *count <= INT32_MAX) ||
-           diag_set(arena, &invocation->error, (Place){0},
-                    "--last needs a whole number from 1 up, not '%.*s'", STR_ARG(given));
+    return arguments_number(invocation, OPTION_LAST, count);
 }
 
 /* The policy is the one on disk, since that is the one being written. */
@@ -146,9 +141,9 @@ static bool read_rules(Replay *replay, Workspace *workspace) {
 static Outcome run(Invocation *invocation) {
     Replay replay = {invocation};
     Workspace workspace;
-    int64_t count = 0;
+    size_t count = USUAL_COUNT;
     if (!read_arguments(invocation, &count) || !workspace_open(invocation, &workspace) ||
-        !read_rules(&replay, &workspace) || !replay_history(&replay, &workspace, (size_t)count))
+        !read_rules(&replay, &workspace) || !replay_history(&replay, &workspace, count))
         return OUTCOME_FAILED;
 
     const ReplayReport *report = &replay.report;

@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "cli/workspace.h"
+#include "cli/workspace/workspace.h"
 #include "project/dbt/render/engine.h"
 #include "report/status/render_report.h"
 
@@ -64,8 +64,9 @@ static void choose_models(Arena *arena, const ResourceVec *selected, bool is_nam
 static Outcome run(Invocation *invocation) {
     Arena *arena = invocation->arena;
     Workspace workspace;
-    const Project *project =
-        workspace_open(invocation, &workspace) ? workspace_load_only(&workspace) : NULL;
+    if (!workspace_open(invocation, &workspace) || !workspace_has_one_project(&workspace, "render"))
+        return OUTCOME_FAILED;
+    const Project *project = workspace_load(&workspace, workspace.directories.items[0]);
     if (!project)
         return OUTCOME_FAILED;
     Graph *graph = graph_new(arena, project);

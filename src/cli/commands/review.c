@@ -1,9 +1,8 @@
 #include "base/file.h"
-#include "base/path.h"
 #include "cli/comparison.h"
-#include "cli/graph_file.h"
 #include "cli/output.h"
 #include "cli/review_options.h"
+#include "cli/workspace/out_folder.h"
 #include "report/review/review_report.h"
 #include "review/plan.h"
 #include "review/run.h"
@@ -52,10 +51,10 @@ static void save_log(const Session *session, Connection *connection) {
     Arena *arena = review->arena;
     Str directory = session->workspace.directories.items[0];
     Str name = review->schema.len > 0 ? review->schema : STR("review");
-    Str path = path_join(arena, path_dirname(graph_file_path(&session->workspace, directory)),
-                         str_concat(arena, name, STR(".log")));
+    Str path =
+        out_folder_path(&session->workspace, directory, str_concat(arena, name, STR(".log")));
     Diag why = {0};
-    if (output_file_is_ours(&session->workspace, path, REPORT_FORMAT_VERSION, &why) &&
+    if (out_folder_file_is_ours(&session->workspace, path, REPORT_FORMAT_VERSION, &why) &&
         file_write(arena, path, connection_log(arena, connection), &why))
         review->log_path = path;
     else

@@ -1,3 +1,4 @@
+#include "cli/arguments.h"
 #include "cli/question.h"
 
 enum { OPTION_KIND = OPTION_OWN, OPTION_LIMIT };
@@ -16,7 +17,7 @@ static Outcome run(Invocation *invocation) {
     unsigned kinds = 0;
     size_t limit = DEFAULT_LIMIT;
     if (!has_words(invocation) || !question_kinds(invocation, OPTION_KIND, &kinds) ||
-        !question_number(invocation, OPTION_LIMIT, &limit) ||
+        !arguments_number(invocation, OPTION_LIMIT, &limit) ||
         !question_open(invocation, &question, NULL, 0))
         return OUTCOME_FAILED;
     Str query = strvec_join(invocation->arena, &invocation->operands, STR(" "));

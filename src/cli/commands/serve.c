@@ -11,7 +11,7 @@
 #include "cli/page/browser.h"
 #include "cli/page/http.h"
 #include "cli/page/watch.h"
-#include "cli/repositories.h"
+#include "cli/workspace/repositories.h"
 #include "project/member.h"
 #include "report/graph/page.h"
 #include "report/graph/page_data.h"
@@ -69,10 +69,8 @@ static void keep_page(Site *site, Arena *scratch, Pool *pool, const PageData *da
 
 static void read_project(Site *site) {
     Invocation reading = *site->invocation;
-    int64_t threads = 0;
-    str_to_int(invocation_value(&reading, OPTION_THREADS), &threads);
     Arena *arena = reading.arena = arena_new();
-    Pool *pool = reading.pool = pool_new(arena, (size_t)threads);
+    Pool *pool = reading.pool = pool_new(arena, reading.threads);
     Workspace workspace;
     const Project *project = load(&reading, &workspace);
 

@@ -1,7 +1,7 @@
 #include "base/file.h"
 #include "cli/artifact_files.h"
 #include "cli/commands.h"
-#include "cli/graph_file.h"
+#include "cli/workspace/out_folder.h"
 #include "report/status/snapshot_report.h"
 
 static bool read_artifacts(Workspace *workspace, Artifacts *artifacts) {
@@ -36,7 +36,8 @@ static Outcome run(Invocation *invocation) {
         !workspace_has_one_project(&workspace, "a snapshot"))
         return OUTCOME_FAILED;
     Str path = artifact_files_baseline(&workspace);
-    if (!output_file_is_ours(&workspace, path, ARTIFACTS_BASELINE_VERSION, &invocation->error) ||
+    if (!out_folder_file_is_ours(&workspace, path, ARTIFACTS_BASELINE_VERSION,
+                                 &invocation->error) ||
         !read_artifacts(&workspace, &artifacts))
         return OUTCOME_FAILED;
 

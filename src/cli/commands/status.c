@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "cli/graph_file.h"
+#include "cli/workspace/out_folder.h"
 #include "report/status/status_report.h"
 
 typedef struct {
@@ -20,7 +20,7 @@ static bool add_project(Workspace *workspace, Str directory, StatusReport *repor
     if (!project)
         return workspace_refuse(workspace, directory, &report->refusals);
     Diag foreign = {0};
-    if (!graph_file_is_ours(workspace, directory, &foreign))
+    if (!out_folder_is_ours(workspace, directory, &foreign))
         vec_push(invocation->arena, &workspace->warnings, foreign);
     Selection selection = {graph_new(invocation->arena, project)};
     if (!workspace_select(workspace, selection.graph, &selection.resources))

@@ -202,6 +202,7 @@ void call_run(const CallSettings *settings, const Tool *tool, const Data *argume
                              settings->server->pool,
                              tool->command,
                              .format = FORMAT_JSON,
+                             .threads = settings->server->threads,
                              .json_text = {arena},
                              .document = {arena},
                              .plain = {arena}};

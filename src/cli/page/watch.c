@@ -6,13 +6,13 @@
 #include <unistd.h>
 
 #include "base/path.h"
-#include "cli/locate.h"
+#include "cli/workspace/locate.h"
 
 #ifdef __APPLE__
 #define st_ctim st_ctimespec
 #endif
 
-#define WATCHED_FILES ".sql .yml .yaml .csv .py .md .jinja .jinja2 .j2 .txt .toml"
+#define WATCHED_FILES PROJECT_EXTENSIONS " .txt .toml"
 
 enum { DEEPEST_FOLDER = 64 };
 

@@ -302,8 +302,8 @@ void dbt_target_find(Loader *loader) {
     list_targets(&search);
 
     if (options->dialect)
-        *target =
-            (DbtTarget){.adapter = str_from(options->dialect->name), .origin = STR("--dialect")};
+        *target = (DbtTarget){.adapter = str_from(options->dialect->name),
+                              .origin = STR("downwind.yml or --dialect")};
     else
         choose_adapter(&search);
     target->dialect = dialect_find(target->adapter);

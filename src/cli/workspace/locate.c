@@ -1,8 +1,8 @@
-#include "cli/locate.h"
+#include "cli/workspace/locate.h"
 
 #include "base/file.h"
 #include "base/path.h"
-#include "cli/config.h"
+#include "cli/workspace/config.h"
 
 enum { SEARCH_DEPTH = 6 };
 
@@ -71,4 +71,29 @@ Str locate_root_on_disk(Arena *out, Str start) {
             file_exists(path_join(out, folder, STR(CONFIG_FILE))))
             return folder;
     return start;
+}
+
+Str locate_nearest(Arena *out, FileTree *files, Str directory, const char *name) {
+    for (;; directory = path_dirname(directory)) {
+        Str path = path_join(out, directory, str_from(name));
+        if (file_tree_exists(files, path))
+            return path;
+        if (directory.len == 0)
+            return (Str){0};
+    }
+}
+
+Str locate_describe(Arena *out, FileTree *files, const StrVec *directories) {
+    Str here = file_real_path(out, (Str){0});
+    StrVec folders = {0};
+    for (size_t i = 0; i < directories->len; i++) {
+        Str folder = path_join(out, file_tree_root(files), directories->items[i]);
+        vec_push(out, &folders, path_relative(out, here, folder));
+    }
+    return strvec_join(out, &folders, STR(", "));
+}
+
+Str locate_shorten(Arena *out, Str path) {
+    Str here = file_real_path(out, (Str){0});
+    return here.len > 0 && path_is_within(here, path) ? path_relative(out, here, path) : path;
 }

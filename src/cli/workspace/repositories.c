@@ -1,8 +1,7 @@
-#include "cli/repositories.h"
+#include "cli/workspace/repositories.h"
 
 #include "base/file.h"
 #include "base/path.h"
-#include "cli/config.h"
 #include "graph/join.h"
 
 enum { MOST_NAME_PARTS = 8 };
@@ -154,11 +153,9 @@ bool repositories_past(const CheckoutVec *checkouts, const Project *joined, cons
                  STR_ARG(folder_of(checkout)));
         return diag_hint(arena, error, "History comes from git, so run this in a clone.");
     }
-    int64_t threads = 0;
-    str_to_int(invocation_value(checkouts->items[0].workspace->invocation, OPTION_THREADS),
-               &threads);
-    *past = (Past){workspace->repo, workspace->head, member->loaded,
-                   (size_t)threads, options_at,      checkout};
+    *past = (Past){workspace->repo, workspace->head,
+                   member->loaded,  checkouts->items[0].workspace->invocation->threads,
+                   options_at,      checkout};
     return true;
 }
 

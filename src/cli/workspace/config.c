@@ -1,8 +1,8 @@
-#include "cli/config.h"
+#include "cli/workspace/config.h"
 
-#include "base/path.h"
 #include "base/yaml.h"
 #include "cli/arguments.h"
+#include "cli/workspace/locate.h"
 #include "review/settings.h"
 #include "sql/dialect.h"
 
@@ -138,12 +138,9 @@ static void warn_of_unknown_keys(Arena *out, const Config *config, DiagVec *warn
 bool config_read(Arena *out, FileTree *files, Str directory, Config *config, DiagVec *warnings,
                  Diag *error) {
     *config = (Config){0};
-    Str path;
-    while (!file_tree_exists(files, path = path_join(out, directory, STR(CONFIG_FILE)))) {
-        if (directory.len == 0)
-            return true;
-        directory = path_dirname(directory);
-    }
+    Str path = locate_nearest(out, files, directory, CONFIG_FILE);
+    if (path.len == 0)
+        return true;
     const FileContent *content = file_tree_read(out, files, path, error);
     const Data *values = content ? yaml_read(out, path, content->text, error) : NULL;
     if (!values)

@@ -1,25 +1,19 @@
-#include "cli/graph_file.h"
+#include "cli/workspace/out_folder.h"
 
 #include "base/file.h"
 #include "base/path.h"
+#include "cli/workspace/locate.h"
 #include "report/common.h"
 
 enum { OPENING_BYTES = 64 };
 
-static Str absolute_path(const Workspace *workspace, Str directory) {
+Str out_folder_path(const Workspace *workspace, Str directory, Str name) {
     const Invocation *invocation = workspace->invocation;
     Arena *arena = invocation->arena;
     Str given = invocation_value(invocation, OPTION_OUT_DIR);
     Str project = path_join(arena, file_tree_root(workspace->head.files), directory);
-    Str folder = path_join(arena, project, given.len > 0 ? given : STR("downwind-out"));
-    return path_join(arena, folder, STR("graph.json"));
-}
-
-Str graph_file_path(const Workspace *workspace, Str directory) {
-    Arena *arena = workspace->invocation->arena;
-    Str path = absolute_path(workspace, directory);
-    Str here = file_real_path(arena, (Str){0});
-    return here.len > 0 && path_is_within(here, path) ? path_relative(arena, here, path) : path;
+    Str folder = path_join(arena, project, given.len > 0 ? given : STR(OUT_FOLDER));
+    return locate_shorten(arena, path_join(arena, folder, name));
 }
 
 /* 0 for a file that is missing or has none. */
@@ -48,7 +42,7 @@ static bool links_out(const Workspace *workspace, Str path) {
     return real.len > 0 && !path_is_within(root, real);
 }
 
-bool output_file_is_ours(const Workspace *workspace, Str path, int known_version, Diag *why) {
+bool out_folder_file_is_ours(const Workspace *workspace, Str path, int known_version, Diag *why) {
     Arena *arena = workspace->invocation->arena;
     Place place = {path};
     if (links_out(workspace, path_join(arena, file_real_path(arena, (Str){0}), path))) {
@@ -65,7 +59,8 @@ bool output_file_is_ours(const Workspace *workspace, Str path, int known_version
     return diag_hint(arena, why, "To go on without upgrading, remove the file.");
 }
 
-bool graph_file_is_ours(const Workspace *workspace, Str directory, Diag *why) {
-    return output_file_is_ours(workspace, graph_file_path(workspace, directory),
-                               REPORT_FORMAT_VERSION, why);
+bool out_folder_is_ours(const Workspace *workspace, Str directory, Diag *why) {
+    return out_folder_file_is_ours(workspace,
+                                   out_folder_path(workspace, directory, STR(GRAPH_FILE)),
+                                   REPORT_FORMAT_VERSION, why);
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "cli/invocation.h"
+#include "cli/workspace/config.h"
 #include "graph/graph.h"
 #include "repo/repo.h"
 
@@ -33,6 +34,9 @@ bool workspace_has_stored_base(const Invocation *invocation);
 
 /* Adds a warning, unless it has been given. */
 void workspace_warn(Workspace *workspace, const Diag *warning);
+/* The head's downwind.yml, or else the one on disk, which may be newer or ignored by git.
+ * `warnings` may be NULL. */
+bool workspace_head_config(Workspace *workspace, Str directory, Config *config, DiagVec *warnings);
 /* How the project at the head is to be read. */
 bool workspace_options(Workspace *workspace, Str directory, ProjectOptions *options);
 /* The same for that project where it was in `directory` of other files. The head's settings say
@@ -46,8 +50,6 @@ const Project *workspace_load(Workspace *workspace, Str directory);
 const Project *workspace_load_base(Workspace *workspace, Str directory, const Project *head);
 /* If there are several, the error says that `what` needs one, and lists them. */
 bool workspace_has_one_project(Workspace *workspace, const char *what);
-/* For a command that works on one project. */
-const Project *workspace_load_only(Workspace *workspace);
 
 /* Among several projects, one that does not load is a refusal and the rest go on. This turns the
  * invocation's error into one, or returns false if the project is the only one. */

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "change/history/walk.h"
-#include "cli/workspace.h"
+#include "cli/workspace/workspace.h"
 
 /* One project of a listed repository. */
 typedef struct {
