@@ -40,6 +40,7 @@
  * @property {string} [full_name] of a task, with its DAG
  * @property {string} [table]
  * @property {string[]} [tags]
+ * @property {boolean} [earlier] it is a relation of the project, as a cycle reads it
  * @property {boolean} [open] it may have other columns too
  * @property {boolean} [incomplete] not all that defines it was understood
  * @property {string} [repository] where several are joined

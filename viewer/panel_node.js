@@ -31,8 +31,6 @@ import { counted, kindNoun, placeText, sentence } from "./words.js";
 
 /** @import { Column, GraphNode, Project } from "./project.js" */
 
-/** Stands in a table's name for what only a profile would tell. */
-const UNKNOWN_PART = /unknown_[0-9a-f]{16}\./g;
 const FEW_CONDITIONS = 6;
 const KNOWN_FROM = {
   documentation: "It is known from the documentation.",
@@ -86,7 +84,7 @@ export function nodePanel(project, node) {
     factList({
       Repository: data.repository,
       File: codeText(placeText(data)),
-      Table: codeText(data.table?.replace(UNKNOWN_PART, "")),
+      Table: codeText(data.table),
       "Built as": data.materialization !== node.kind && data.materialization,
       Operator: codeText(data.operator),
       "Part of": dag && make("a", { href: hrefOf({ dag: dag.data.id }) }, dag.data.name),

@@ -50,6 +50,7 @@ export function placeText({ path, line }) {
 
 /** @param {GraphNode} node */
 export function kindNoun(node) {
+  if (node.data.earlier) return "earlier state";
   return node.kind === "external" ? "outside table" : node.kind.replace("_", " ");
 }
 

@@ -177,15 +177,30 @@ static void compare_resources(Comparer *comparer, TaskDiff *diff) {
             vec_push(comparer->arena, &diff->abandoned, diff->runs.removed.items[i]);
 }
 
+static StrVec files_also_in(Arena *out, const TaskTables *tables, const TaskTables *other) {
+    StrVec shared = {0};
+    for (size_t i = 0; i < tables->files.len; i++)
+        if (strvec_contains(&other->files, tables->files.items[i]))
+            vec_push(out, &shared, tables->files.items[i]);
+    return shared;
+}
+
+/* Statements in different files have no order of their own, so only the task shows it. */
+static bool reorders_files(Arena *arena, const TaskTables *was, const TaskTables *now) {
+    StrVec before = files_also_in(arena, was, now), after = files_also_in(arena, now, was);
+    return !strvec_equal(&before, &after);
+}
+
 /* Other statements are the same SQL if every relation that they write is proved the same. */
 static void compare_sql(Comparer *comparer, TaskDiff *diff) {
     const Index *base = &comparer->sides[SIDE_BASE], *head = &comparer->sides[SIDE_HEAD];
     const TaskTables *was = &base->tables[task_position(base, diff->base)];
     const TaskTables *now = &head->tables[task_position(head, diff->head)];
-    if (hash_eq(was->statements, now->statements))
+    bool differs = reorders_files(comparer->arena, was, now);
+    if (!differs && hash_eq(was->statements, now->statements))
         return;
     bool is_unanalysed = !hash_eq(was->unanalysed, now->unanalysed);
-    bool differs =
+    differs |=
         was->writes.len != now->writes.len || diff->writes.added.len + diff->writes.removed.len > 0;
     for (size_t i = 0; i < now->writes.len; i++) {
         const RelationDiff *listed =

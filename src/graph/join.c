@@ -58,9 +58,13 @@ static bool is_in_warehouse(const Resource *resource) {
     return resource->table_key.len > 0 && !str_is(resource->materialization, "ephemeral");
 }
 
-/* How much a resource knows of its relation. */
-static int rank_of(const Resource *resource) {
-    return !resource ? 0 : resource_is_built(resource) ? 3 : resource->declared ? 2 : 1;
+/* How much a resource knows of its relation, the least first. */
+typedef enum { RANK_NONE, RANK_NAMES, RANK_DECLARES, RANK_BUILDS_ALIKE, RANK_BUILDS } Rank;
+
+static Rank rank_of(const Resource *resource, bool is_exact) {
+    if (resource_is_built(resource))
+        return is_exact ? RANK_BUILDS : RANK_BUILDS_ALIKE;
+    return resource->declared ? RANK_DECLARES : RANK_NAMES;
 }
 
 static void index_claims(Joiner *joiner) {
@@ -85,7 +89,7 @@ static void index_claims(Joiner *joiner) {
 static const Claim *best_claim(const Joiner *joiner, const Member *reader, Str key) {
     TableName wanted = split_name(reader, key);
     const Claim *best = NULL;
-    int best_rank = 0;
+    Rank best_rank = RANK_NONE;
     for (const Claim *claim = map_get(&joiner->claims, wanted.table); claim; claim = claim->next) {
         TableName name = split_name(claim->member, claim->resource->table_key);
         bool is_exact = str_eq(name.key, key);
@@ -93,7 +97,7 @@ static const Claim *best_claim(const Joiner *joiner, const Member *reader, Str k
             continue;
         if (claim->member == reader && resource_is_built(claim->resource))
             return claim;
-        int rank = 2 * rank_of(claim->resource) + (is_exact && resource_is_built(claim->resource));
+        Rank rank = rank_of(claim->resource, is_exact);
         if (rank > best_rank) {
             best = claim;
             best_rank = rank;
@@ -105,8 +109,10 @@ static const Claim *best_claim(const Joiner *joiner, const Member *reader, Str k
 /* A ref into another dbt project has that model's id, less the version if it names none. */
 static const Resource *find_public_model(const Project *project, Str id) {
     const Resource *found = project_find(project, id);
+    if (found)
+        return resource_is_built(found) ? found : NULL;
     int64_t highest = INT64_MIN;
-    for (size_t i = 0; !project_find(project, id) && i < project->resources.len; i++) {
+    for (size_t i = 0; i < project->resources.len; i++) {
         const Resource *model = project->resources.items[i];
         Str suffix = str_slice(model->id, id.len, model->id.len);
         if (!str_starts_with(model->id, id) || !str_starts_with(suffix, STR(".v")))

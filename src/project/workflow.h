@@ -65,6 +65,7 @@ typedef struct Workflows {
 /* What one task's SQL, inlets and outlets mean in one project. */
 typedef struct TaskTables {
     ResourceVec reads, writes;
+    StrVec files;    /* as it runs them, repeats included; SQL in its own code goes by its name */
     Hash statements; /* of its SQL, without layout and comments; zero if it has none */
     Hash unanalysed; /* of those statements that belong to no relation */
 } TaskTables;

@@ -1,8 +1,6 @@
 /* parse_expression.c - Python's expressions, from the tightest binding to the loosest. */
 #include "python/parser.h"
 
-#define NO_TEXT ((Str){0})
-
 typedef const PyNode *Production(PyParser *parser);
 
 static const PyNode *read_disjunction(PyParser *parser);
@@ -277,7 +275,17 @@ static const PyNode *read_primary(PyParser *parser) {
 
 /* ---- Operators ---- */
 
-enum { BINDS_BIT_OR = 1, BINDS_SIGN = 7, BINDS_POWER, BINDS_AWAIT };
+enum {
+    BINDS_BIT_OR = 1,
+    BINDS_BIT_XOR,
+    BINDS_BIT_AND,
+    BINDS_SHIFT,
+    BINDS_SUM,
+    BINDS_PRODUCT,
+    BINDS_SIGN,
+    BINDS_POWER,
+    BINDS_AWAIT,
+};
 
 /* How tightly the next token binds as an operator between two operands. 0 if it is none. */
 static int binding_of_next(const PyParser *parser) {
@@ -288,21 +296,21 @@ static int binding_of_next(const PyParser *parser) {
     case '|':
         return BINDS_BIT_OR;
     case '^':
-        return 2;
+        return BINDS_BIT_XOR;
     case '&':
-        return 3;
+        return BINDS_BIT_AND;
     case '<':
     case '>':
-        return text.len == 2 ? 4 : 0;
+        return text.len == 2 ? BINDS_SHIFT : 0;
     case '+':
     case '-':
-        return text.len == 1 ? 5 : 0;
+        return text.len == 1 ? BINDS_SUM : 0;
     case '*':
-        return text.len == 1 ? 6 : BINDS_POWER;
+        return text.len == 1 ? BINDS_PRODUCT : BINDS_POWER;
     case '/':
     case '%':
     case '@':
-        return 6;
+        return BINDS_PRODUCT;
     default:
         return 0;
     }

@@ -1,8 +1,6 @@
 /* parse_statement.c - Python's statements. */
 #include "python/parser.h"
 
-#define NO_TEXT ((Str){0})
-
 static void push_statements(PyParser *parser);
 
 static bool accept_kind(PyParser *parser, PyTokenKind kind) {

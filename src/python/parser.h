@@ -7,6 +7,8 @@
 #include "python/syntax.h"
 #include "python/token.h"
 
+#define NO_TEXT ((Str){0})
+
 typedef struct {
     Arena *out, *scratch;
     Str source;

@@ -117,8 +117,11 @@ static void list_outside(Lister *l, const Atlas *atlas, const ResourceVec *resou
             is_read[parents->items[j]] = true;
     }
     for (size_t i = atlas->project->resources.len; i < atlas->entries.len; i++) {
+        Subject table = subject_of_entry(l->inquiry, &atlas->entries.items[i]);
+        if (table.resource)
+            continue;
         if (is_read[i])
-            list(l, subject_of_entry(l->inquiry, &atlas->entries.items[i]));
+            list(l, table);
         if (!l->is_chosen)
             list_columns(l, atlas, i);
     }

@@ -185,7 +185,10 @@ bool resolve_subject(Inquiry *inquiry, Str name, Subject *subject, DiagVec *warn
     Named named = {0};
     Diag why = {0};
     bool is_named = naming_resolve(arena, inquiry->pool, inquiry->graph, name, &named, &why);
-    if (is_named && named.column.len == 0)
+    /* A task's bare query has the task's name, and gives way to it. */
+    bool is_task_query = is_named && named.relation && named.relation->is_task_sql &&
+                         resource_is_bare_query(named.relation);
+    if (is_named && named.column.len == 0 && !is_task_query)
         return take_named(inquiry, name, named, subject, warnings, error);
 
     SubjectVec others = list_others(inquiry);

@@ -6,8 +6,9 @@
 #include "graph/ask/subject.h"
 #include "graph/atlas.h"
 
-/* Takes what graph/naming.h does, which comes first. Then the name or id of a test, an exposure, a
- * DAG, a task or a term, and last the bare name of a column. The error has the nearest names. */
+/* Takes what graph/naming.h does, which comes first but for a task's bare query. Then the name or
+ * id of a test, an exposure, a DAG, a task or a term, and last the bare name of a column. The error
+ * has the nearest names. */
 bool resolve_subject(Inquiry *inquiry, Str name, Subject *subject, DiagVec *warnings, Diag *error);
 
 /* Adds the relation to a scope, with the readers that tell the columns of an open one. */

@@ -2,6 +2,9 @@
 
 #include "base/buf.h"
 #include "project/member.h"
+#include "project/plain/plain.h"
+
+enum { PLACEHOLDER_LENGTH = sizeof "unknown_0123456789abcdef" - 1 };
 
 static const char *const kind_names[KIND_COUNT] = {
     [KIND_SOURCE] = "source", [KIND_SEED] = "seed",         [KIND_TABLE] = "table",
@@ -68,6 +71,28 @@ static Str label_of(const Inquiry *inquiry, const Resource *resource) {
     return str_find_char(key, '.') == STR_NOT_FOUND ? resource->name : key;
 }
 
+/* Whether the text starts with what stands for a value that is not known. */
+static bool starts_with_placeholder(Str text) {
+    Str digits = str_slice(text, strlen("unknown_"), PLACEHOLDER_LENGTH);
+    bool is_one = str_starts_with(text, STR("unknown_")) && text.len >= PLACEHOLDER_LENGTH;
+    for (size_t i = 0; is_one && i < digits.len; i++)
+        is_one = ascii_is_digit(digits.ptr[i]) || (digits.ptr[i] >= 'a' && digits.ptr[i] <= 'f');
+    return is_one;
+}
+
+Str subject_table_name(Arena *out, Str table_key) {
+    Buf name = {out};
+    for (Str rest = table_key; rest.len > 0;) {
+        bool is_unknown = starts_with_placeholder(rest);
+        buf_add(&name, is_unknown ? STR("?") : str_slice(rest, 0, 1));
+        rest = str_slice(rest, is_unknown ? PLACEHOLDER_LENGTH : 1, rest.len);
+    }
+    Str shown = buf_str(&name);
+    while (str_starts_with(shown, STR("?.")) || str_starts_with(shown, STR("\"?\".")))
+        str_take_until(&shown, '.');
+    return shown;
+}
+
 Subject subject_of_resource(const Inquiry *inquiry, const Resource *resource) {
     return (Subject){kind_of_resource(resource),
                      resource->id,
@@ -85,6 +110,8 @@ static Str unquoted(Str key) {
 }
 
 Subject subject_of_relation(const Inquiry *inquiry, const Resource *resource, Str table_key) {
+    if (!resource)
+        resource = plain_find_later_state(inquiry->arena, inquiry->project, table_key);
     if (resource)
         return subject_of_resource(inquiry, resource);
     size_t dot = str_rfind_char(table_key, '.');

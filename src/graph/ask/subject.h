@@ -48,8 +48,12 @@ const char *kind_name(Kind kind);
 Kind kind_named(Str name);
 Kind kind_of_resource(const Resource *resource);
 
+/* For people: a `?` stands for each placeholder, and leading parts that are only that are cut. */
+Str subject_table_name(Arena *out, Str table_key);
+
 Subject subject_of_resource(const Inquiry *inquiry, const Resource *resource);
-/* The resource or, if it is NULL, the table outside the project. */
+/* The resource or, if it is NULL, the table outside the project. Where a cycle of plain SQL reads
+ * an earlier state of a relation, that is the relation. */
 Subject subject_of_relation(const Inquiry *inquiry, const Resource *resource, Str table_key);
 /* `schema` may be NULL. It says how the column is spelled. */
 Subject subject_of_column(const Inquiry *inquiry, const Subject *relation, const Schema *schema,

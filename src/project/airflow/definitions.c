@@ -282,7 +282,8 @@ static PyValue *call_decorator(Reading *reading, const PyCall *call) {
     if (str_is(name, "setup") || str_is(name, "teardown"))
         name = STR("task");
     if (reading_hosted(first, HOSTED_TEMPLATE) ||
-        (!str_is(name, "task") && (!is_flavour || str_is_among(name, conditions, 2))))
+        (!str_is(name, "task") &&
+         (!is_flavour || str_is_among(name, conditions, COUNTOF(conditions)))))
         return NULL;
     Str decorator = is_flavour ? str_concat(reading->arena, STR("@task."), name) : STR("@task");
     return decorate(reading, (Template){.making = MAKES_TASK, decorator}, call);

@@ -5,10 +5,6 @@
 #include "base/path.h"
 #include "project/airflow/state.h"
 
-static bool contains(Str text, const char *part) {
-    return str_find(text, str_from(part)) != STR_NOT_FOUND;
-}
-
 PyValue *operator_argument(const Operator *task, const char *name) {
     PyValue *found = py_get(task->arguments, name);
     if (!found && task->instance)

@@ -55,7 +55,7 @@ void order_after_results(Reading *reading, Operator *task, PyValue *value) {
 }
 
 void order_group_after_results(Reading *reading, const Group *group, PyValue *value) {
-    TaskDraftVec roots = reading_ends(reading, &group->tasks, true);
+    TaskDraftVec roots = reading_ends(reading, &group->tasks, FIRST_TASKS);
     size_t budget = SEARCH_BUDGET;
     for (size_t i = 0; i < roots.len; i++)
         search_results(reading, roots.items[i], value, &budget);
@@ -72,14 +72,15 @@ static PyValue *behind(PyValue *value) {
     return reading_hosted(found, HOSTED_TASK) ? found : value;
 }
 
-static void gather(Reading *reading, Side *side, PyValue *value, bool first) {
+static void gather(Reading *reading, Side *side, PyValue *value, TaskEnd end) {
     value = behind(value);
     Operator *task = reading_hosted(value, HOSTED_TASK);
     Group *group = reading_hosted(value, HOSTED_GROUP);
     Label *label = reading_hosted(value, HOSTED_LABEL);
-    TaskDraftVec found = label ? (first ? label->after : label->before) : (TaskDraftVec){0};
+    TaskDraftVec found =
+        label ? (end == FIRST_TASKS ? label->after : label->before) : (TaskDraftVec){0};
     if (group && py_spend(reading->evaluator, group->tasks.len))
-        found = reading_ends(reading, &group->tasks, first);
+        found = reading_ends(reading, &group->tasks, end);
     if (task)
         vec_push(reading->arena, &found, task->draft);
     for (size_t i = 0; i < found.len; i++)
@@ -93,7 +94,7 @@ static void gather(Reading *reading, Side *side, PyValue *value, bool first) {
     for (size_t i = 0; value->type == PY_SEQUENCE && i < value->items.len && side->budget > 0;
          i++) {
         side->budget--;
-        gather(reading, side, value->items.items[i], first);
+        gather(reading, side, value->items.items[i], end);
     }
 }
 
@@ -108,8 +109,8 @@ static void take_in(Reading *reading, const Side *guests, Group *home) {
 /* False if neither side has anything of Airflow's. */
 static bool order(Reading *reading, PyValue *earlier, PyValue *later) {
     Side before = {.budget = SEARCH_BUDGET}, after = {.budget = SEARCH_BUDGET};
-    gather(reading, &before, earlier, false);
-    gather(reading, &after, later, true);
+    gather(reading, &before, earlier, LAST_TASKS);
+    gather(reading, &after, later, FIRST_TASKS);
     take_in(reading, &before, after.home);
     take_in(reading, &after, before.home);
     if (after.label)
@@ -168,7 +169,7 @@ static PyValue *call_method(Reading *reading, PyValue *self, Str method, const P
         return NULL;
     if (dag) {
         Side added = {.budget = SEARCH_BUDGET};
-        gather(reading, &added, other, true);
+        gather(reading, &added, other, FIRST_TASKS);
         take_in(reading, &added, dag);
     }
     return py_new(reading->evaluator, PY_NONE);
@@ -195,10 +196,16 @@ PyValue *order_call(Reading *reading, const PyCall *call) {
 
 /* ---- Between DAGs ---- */
 
-static void order_all(Reading *reading, TaskDraft *task, TaskDraftVec others, bool task_is_first) {
-    for (size_t i = 0; i < others.len; i++)
-        reading_order(reading, task_is_first ? task : others.items[i],
-                      task_is_first ? others.items[i] : task);
+static void order_before_dag(Reading *reading, TaskDraft *task, const Group *dag) {
+    TaskDraftVec first = reading_ends(reading, &dag->tasks, FIRST_TASKS);
+    for (size_t i = 0; i < first.len; i++)
+        reading_order(reading, task, first.items[i]);
+}
+
+static void order_after_dag(Reading *reading, TaskDraft *task, const Group *dag) {
+    TaskDraftVec last = reading_ends(reading, &dag->tasks, LAST_TASKS);
+    for (size_t i = 0; i < last.len; i++)
+        reading_order(reading, last.items[i], task);
 }
 
 static void order_sensor(Reading *reading, const Operator *sensor, const Group *dag) {
@@ -206,7 +213,7 @@ static void order_sensor(Reading *reading, const Operator *sensor, const Group *
     PyValueVec names = reading_items(
         reading, py_is_nothing(one) ? operator_argument(sensor, "external_task_ids") : one);
     if (names.len == 0)
-        order_all(reading, sensor->draft, reading_ends(reading, &dag->tasks, false), false);
+        order_after_dag(reading, sensor->draft, dag);
     for (size_t i = 0; i < names.len; i++) {
         TaskDraft *awaited = map_get(&dag->dag->by_name, py_text_of(names.items[i]));
         if (awaited)
@@ -222,7 +229,7 @@ static void order_producers(Reading *reading, const Group *dag, const Map *produ
                 ? map_get(producers, operator_dataset_name(reading, datasets.items[i]))
                 : NULL;
         for (size_t t = 0; tasks && t < tasks->len; t++)
-            order_all(reading, tasks->items[t], reading_ends(reading, &dag->tasks, true), true);
+            order_before_dag(reading, tasks->items[t], dag);
     }
 }
 
@@ -238,7 +245,7 @@ void order_between_dags(Reading *reading) {
         const Group *awaited =
             map_get(&dags, py_text_of(py_get(task->arguments, "external_dag_id")));
         if (started && started->dag != task->draft->dag)
-            order_all(reading, task->draft, reading_ends(reading, &started->tasks, true), true);
+            order_before_dag(reading, task->draft, started);
         if (awaited && awaited->dag != task->draft->dag && str_ends_with(task->type, STR("Sensor")))
             order_sensor(reading, task, awaited);
         const StrVec *outlets = &task->draft->task.outlets;

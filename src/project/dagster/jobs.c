@@ -163,15 +163,16 @@ static void settle_schedule(Reading *reading, Definition *schedule) {
                      "the job of this schedule is known only at run time");
 }
 
-/* The tasks at one end of the jobs or assets that an option names. */
-static void order_sensor(Reading *reading, const Definition *sensor, PyValue *given, bool starts) {
+/* It comes before the first tasks of the jobs or assets that `given` names, or after the last. */
+static void order_sensor(Reading *reading, const Definition *sensor, PyValue *given, TaskEnd end) {
+    bool starts = end == FIRST_TASKS;
     PyValueVec items = reading_items(reading, given);
     bool has_jobs = items.len > 0 && job_of(reading, items.items[0]);
     for (size_t i = 0; i < (has_jobs ? items.len : items.len > 0); i++) {
         const DagDraft *job = job_of(reading, items.items[i]);
         TaskDraftVec tasks = job ? job->tasks : selection_resolve(reading, sensor, given);
         if (job || starts)
-            tasks = reading_ends(reading, &tasks, starts);
+            tasks = reading_ends(reading, &tasks, end);
         for (size_t t = 0; t < tasks.len; t++)
             reading_order(reading, starts ? sensor->task : tasks.items[t],
                           starts ? tasks.items[t] : sensor->task);
@@ -183,10 +184,11 @@ static void settle_sensor(Reading *reading, const Definition *sensor) {
         "job",    "jobs",           "request_job",    "request_jobs",
         "target", "request_assets", "asset_selection"};
     for (size_t i = 0; i < COUNTOF(started); i++)
-        order_sensor(reading, sensor, dagster_option(sensor, started[i]), true);
-    order_sensor(reading, sensor, dagster_option(sensor, "monitored_jobs"), false);
+        order_sensor(reading, sensor, dagster_option(sensor, started[i]), FIRST_TASKS);
+    order_sensor(reading, sensor, dagster_option(sensor, "monitored_jobs"), LAST_TASKS);
     if (str_is(sensor->maker, "multi_asset_sensor"))
-        order_sensor(reading, sensor, py_argument(&sensor->call, "monitored_assets", 0), false);
+        order_sensor(reading, sensor, py_argument(&sensor->call, "monitored_assets", 0),
+                     LAST_TASKS);
     PyValue *watched = py_argument(&sensor->call, "asset_key", 0);
     if (!str_is(sensor->maker, "asset_sensor") || !watched)
         return;

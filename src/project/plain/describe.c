@@ -185,7 +185,7 @@ static Str qualified_sql(Arena *out, const Dialect *dialect, const Event *event)
         buf_add(&sql, str_slice(step->sql, copied, at));
         const Link *link = insertions.items[i].link;
         if (link->is_cut)
-            add_schema(&sql, dialect, STR("earlier_state"));
+            add_schema(&sql, dialect, STR(EARLIER_SCHEMA));
         if (link->schema.len > 0)
             add_schema(&sql, dialect, link->schema);
         copied = at;

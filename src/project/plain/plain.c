@@ -204,6 +204,19 @@ const Project *plain_load(const ReaderInput *input, Diag *error) {
     return project;
 }
 
+const Resource *plain_find_later_state(Arena *scratch, const Project *project, Str table_key) {
+    while (table_key.len > 0 && !str_is(str_take_until(&table_key, '.'), EARLIER_SCHEMA))
+        continue;
+    StrVec parts = {0};
+    while (table_key.len > 0)
+        vec_push(scratch, &parts, str_take_until(&table_key, '.'));
+    if (parts.len == 0)
+        return NULL;
+    const Resource *relation =
+        project_find_table(project, project_table_key(scratch, project, parts.items, parts.len));
+    return relation && project_has_statements(project, relation) ? relation : NULL;
+}
+
 const Rendering *plain_render(const Project *project, const Resource *resource,
                               const Warehouse *warehouse, Worker *worker) {
     (void)warehouse;

@@ -18,6 +18,9 @@ typedef VEC(SqlFile) SqlFileVec;
 typedef struct Relation Relation;
 typedef VEC(Relation *) RelationVec;
 
+/* The schema that a reading which would close a cycle is given, so that it means another table. */
+#define EARLIER_SCHEMA "earlier_state"
+
 /* What a mention refers to. */
 typedef struct {
     Relation *relation;   /* NULL for a table outside the project */

@@ -11,17 +11,15 @@
 typedef struct {
     const ReaderInput *input;
     Project *project;
-    SqlFileVec files; /* the project's own, and then those that only tasks run */
-    size_t own_count;
-    PositionVec *by_task; /* of files */
-    Map by_name;          /* a ResourceVec of the relations with each lower-case name */
-    Map by_asset_key;
+    SqlFileVec files;     /* the project's own, and then those that only tasks run */
+    PositionVec *by_task; /* the files that each runs, in its order */
 } TaskFiles;
 
 /* `own` are the files of a plain project, or none. Sets the project's `workflows`. */
 TaskFiles task_files_read(const ReaderInput *input, Project *project, const SqlFileVec *own);
 /* Sets the project's `task_tables`, once the relations of `files` are among the drafts. */
-void task_files_describe(TaskFiles *files, const Relations *relations, const DraftVec *drafts);
+void task_files_describe(const TaskFiles *files, const Relations *relations,
+                         const DraftVec *drafts);
 
 /* Does it all for a dbt project, in place of reader_finish. */
 void task_files_finish_dbt(const ReaderInput *input, Project *project, DraftVec *drafts);

@@ -114,14 +114,15 @@ static Str address_key(TaskDraft *const *task) {
     return (Str){(const char *)task, sizeof(TaskDraft *)};
 }
 
-TaskDraftVec reading_ends(Reading *reading, const TaskDraftVec *tasks, bool first) {
+TaskDraftVec reading_ends(Reading *reading, const TaskDraftVec *tasks, TaskEnd end) {
     Arena *scratch = arena_new();
     Map members = {0};
     for (size_t i = 0; i < tasks->len; i++)
         map_add(scratch, &members, address_key(&tasks->items[i]));
     TaskDraftVec ends = {0};
     for (size_t i = 0; i < tasks->len; i++) {
-        const TaskDraftVec *beyond = first ? &tasks->items[i]->previous : &tasks->items[i]->next;
+        const TaskDraftVec *beyond =
+            end == FIRST_TASKS ? &tasks->items[i]->previous : &tasks->items[i]->next;
         bool is_end = true;
         for (size_t j = 0; is_end && j < beyond->len; j++)
             is_end = !map_find(&members, address_key(&beyond->items[j]));

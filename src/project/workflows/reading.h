@@ -58,6 +58,10 @@ static inline void *reading_hosted(const PyValue *value, HostedKind kind) {
                                                                                 : NULL;
 }
 
+static inline bool contains(Str text, const char *part) {
+    return str_find(text, str_from(part)) != STR_NOT_FOUND;
+}
+
 /* ---- drafts.c ---- */
 
 PyValue *reading_host(Reading *reading, void *hosted);
@@ -75,8 +79,9 @@ void reading_warn(Reading *reading, Place place, const char *format, ...) PRINTF
 
 void reading_join(Reading *reading, DagDraft *dag, TaskDraft *task);
 void reading_order(Reading *reading, TaskDraft *before, TaskDraft *after);
-/* Its tasks that no other of its own precedes, or follows. */
-TaskDraftVec reading_ends(Reading *reading, const TaskDraftVec *tasks, bool first);
+/* Those of the tasks that no other of them precedes, or follows. */
+typedef enum { FIRST_TASKS, LAST_TASKS } TaskEnd;
+TaskDraftVec reading_ends(Reading *reading, const TaskDraftVec *tasks, TaskEnd end);
 /* The task is not resolved. The message goes after its name. */
 void reading_gap(Reading *reading, TaskDraft *task, const char *format, ...) PRINTF_LIKE(3, 4);
 void reading_finish(Reading *reading, Workflows *workflows);

@@ -15,10 +15,6 @@ typedef struct {
     int depth;
 } Shell;
 
-static bool contains(Str text, const char *part) {
-    return str_find(text, str_from(part)) != STR_NOT_FOUND;
-}
-
 static bool is_unknown(Str word) {
     return contains(word, "{{") || contains(word, "{%") || contains(word, "$") ||
            contains(word, "`");

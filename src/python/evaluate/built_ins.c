@@ -1,26 +1,19 @@
-/* built_ins.c - the pure functions that DAG files use to make names, and containers' methods. */
+/* built_ins.c - the pure functions that DAG files use to make names. */
 #include "python/evaluate/state.h"
 
 typedef PyValue *Function(PyEvaluator *evaluator, const PyCall *call, PyValue *first);
 
-static PyValue *copy_items(PyEvaluator *evaluator, PyValue *items, bool is_set) {
-    PyValue *copy = py_new(evaluator, PY_SEQUENCE);
-    copy->is_set = is_set;
-    if (items)
-        py_extend(evaluator, copy, items);
-    return copy;
-}
-
 static PyValue *make_list(PyEvaluator *evaluator, const PyCall *call, PyValue *first) {
-    return copy_items(evaluator, first, str_ends_with(call->callee->name, STR("set")));
+    PyValue *list = py_list_of(evaluator, NULL);
+    list->is_set = str_ends_with(call->callee->name, STR("set"));
+    list->is_tuple = str_is(call->callee->name, "tuple");
+    if (first)
+        py_extend(evaluator, list, first);
+    return list;
 }
 
 static PyValue *make_dict(PyEvaluator *evaluator, const PyCall *call, PyValue *first) {
-    PyValue *mapping = py_new(evaluator, PY_MAPPING);
-    if (first)
-        py_update(evaluator, mapping, first);
-    py_update(evaluator, mapping, call->keywords);
-    return mapping;
+    return py_dict_of(evaluator, first, call->keywords);
 }
 
 static PyValue *make_text(PyEvaluator *evaluator, const PyCall *call, PyValue *first) {
@@ -63,7 +56,7 @@ static PyValue *make_range(PyEvaluator *evaluator, const PyCall *call, PyValue *
 }
 
 static PyValue *enumerate(PyEvaluator *evaluator, const PyCall *call, PyValue *first) {
-    PyValue *start = py_argument(call, "start", 1), *pairs = copy_items(evaluator, first, false);
+    PyValue *start = py_argument(call, "start", 1), *pairs = py_list_of(evaluator, first);
     for (size_t i = 0; i < pairs->items.len; i++) {
         PyValue *position =
             pairs->is_partial ? py_unknown(evaluator, NULL) : py_int(evaluator, (int64_t)i);
@@ -75,7 +68,7 @@ static PyValue *enumerate(PyEvaluator *evaluator, const PyCall *call, PyValue *f
 }
 
 static PyValue *zip(PyEvaluator *evaluator, const PyCall *call, PyValue *first) {
-    PyValue *rows = copy_items(evaluator, first, false);
+    PyValue *rows = py_list_of(evaluator, first);
     for (size_t i = 0; i < rows->items.len; i++)
         rows->items.items[i] = py_new(evaluator, PY_SEQUENCE);
     for (size_t c = 0; c < call->positional.len; c++) {
@@ -92,7 +85,7 @@ static PyValue *zip(PyEvaluator *evaluator, const PyCall *call, PyValue *first) 
 
 static PyValue *pairwise(PyEvaluator *evaluator, const PyCall *call, PyValue *first) {
     (void)call;
-    PyValue *pairs = copy_items(evaluator, first, false);
+    PyValue *pairs = py_list_of(evaluator, first);
     PyValue **items = pairs->items.items;
     pairs->items.len -= pairs->items.len > 0;
     for (size_t i = 0; i < pairs->items.len; i++)
@@ -109,7 +102,7 @@ static PyValue *product(PyEvaluator *evaluator, const PyCall *call, PyValue *fir
         PyValue *longer = py_new(evaluator, PY_SEQUENCE);
         longer->is_partial = rows->is_partial || column->is_partial;
         for (size_t i = 0; i < rows->items.len * column->items.len && !evaluator->ran_out; i++) {
-            PyValue *row = copy_items(evaluator, rows->items.items[i / column->items.len], false);
+            PyValue *row = py_list_of(evaluator, rows->items.items[i / column->items.len]);
             py_append(evaluator, row, column->items.items[i % column->items.len]);
             py_append(evaluator, longer, row);
         }
@@ -119,7 +112,7 @@ static PyValue *product(PyEvaluator *evaluator, const PyCall *call, PyValue *fir
 }
 
 static PyValue *chain(PyEvaluator *evaluator, const PyCall *call, PyValue *first) {
-    PyValue *all = copy_items(evaluator, first, false);
+    PyValue *all = py_list_of(evaluator, first);
     for (size_t i = 1; i < call->positional.len; i++)
         py_extend(evaluator, all, call->positional.items[i]);
     return all;
@@ -127,7 +120,7 @@ static PyValue *chain(PyEvaluator *evaluator, const PyCall *call, PyValue *first
 
 static PyValue *reverse(PyEvaluator *evaluator, const PyCall *call, PyValue *first) {
     (void)call;
-    PyValue *reversed = copy_items(evaluator, first, false);
+    PyValue *reversed = py_list_of(evaluator, first);
     PyValue **items = reversed->items.items;
     for (size_t i = 0, last = reversed->items.len - 1; i < reversed->items.len / 2; i++) {
         PyValue *swapped = items[i];
@@ -149,7 +142,7 @@ static int compare_items(const void *a, const void *b) {
 }
 
 static PyValue *sort(PyEvaluator *evaluator, const PyCall *call, PyValue *first) {
-    PyValue *sorted = copy_items(evaluator, first, false);
+    PyValue *sorted = py_list_of(evaluator, first);
     Map keys = {0};
     bool is_known = call->keywords->items.len == 0;
     for (size_t i = 0; is_known && i < sorted->items.len; i++) {
@@ -165,7 +158,7 @@ static PyValue *sort(PyEvaluator *evaluator, const PyCall *call, PyValue *first)
 static PyValue *map_items(PyEvaluator *evaluator, const PyCall *call, PyValue *first) {
     if (call->positional.len != 2)
         return NULL;
-    PyValue *results = copy_items(evaluator, call->positional.items[1], false);
+    PyValue *results = py_list_of(evaluator, call->positional.items[1]);
     for (size_t i = 0; i < results->items.len; i++) {
         PyCall each = py_new_call(evaluator, first);
         vec_push(evaluator->arena, &each.positional, results->items.items[i]);
@@ -187,7 +180,8 @@ static PyValue *is_instance(PyEvaluator *evaluator, const PyCall *call, PyValue 
     for (size_t i = 0; i < COUNTOF(names); i++)
         if (names[i] && str_is(type->name, names[i]))
             return evaluator->booleans[first->type == i && !first->is_path];
-    return str_is(type->name, "list") ? evaluator->booleans[first->type == PY_SEQUENCE] : NULL;
+    bool is_list = first->type == PY_SEQUENCE && !first->is_tuple && !first->is_set;
+    return str_is(type->name, "list") ? evaluator->booleans[is_list] : NULL;
 }
 
 static PyValue *make_super(PyEvaluator *evaluator, const PyCall *call, PyValue *first) {
@@ -212,13 +206,12 @@ static PyValue *make_partial(PyEvaluator *evaluator, const PyCall *call, PyValue
 }
 
 static PyValue *copy_container(PyEvaluator *evaluator, const PyCall *call, PyValue *first) {
-    return first->type == PY_MAPPING    ? make_dict(evaluator, call, first)
-           : first->type == PY_SEQUENCE ? copy_items(evaluator, first, first->is_set)
-                                        : first;
+    (void)call;
+    return py_shallow_copy(evaluator, first);
 }
 
 static PyValue *copy_deeply(PyEvaluator *evaluator, const PyCall *call, PyValue *first) {
-    PyValue *copy = copy_container(evaluator, call, first);
+    PyValue *copy = py_shallow_copy(evaluator, first);
     evaluator->nesting++;
     for (size_t i = 0; copy != first && i < copy->items.len && py_spend(evaluator, 1); i++) {
         MapEntry *entry = copy->type == PY_MAPPING ? &copy->members.entries.items[i] : NULL;
@@ -299,75 +292,4 @@ PyValue *py_built_in(PyEvaluator *evaluator, Str name, const PyCall *call) {
             return functions[i].function(evaluator, call, first);
     return str_is(name, "re.sub") ? py_substitute(evaluator, call)
                                   : py_path_function(evaluator, name, call);
-}
-
-/* ---- Methods ---- */
-
-/* Puts `added` before the item at `position`, or takes that item out if there is nothing to add. */
-static PyValue *splice(PyEvaluator *evaluator, PyValue *self, PyValue *position, PyValue *added) {
-    PyValue *item = added ? evaluator->none : py_subscript(evaluator, self, position);
-    PyValue *before = py_slice(evaluator, self, (PyValue *[]){NULL, position, NULL});
-    if (before->type != PY_SEQUENCE || self->is_set || py_changes_in_doubt(evaluator, self)) {
-        py_forget_items(evaluator, self);
-        return NULL;
-    }
-    size_t rest = before->items.len + !added;
-    if (added)
-        py_append(evaluator, before, added);
-    for (size_t i = rest; i < self->items.len; i++)
-        py_append(evaluator, before, self->items.items[i]);
-    self->items = before->items;
-    return item;
-}
-
-static PyValue *sequence_method(PyEvaluator *evaluator, PyValue *self, Str name, PyValue *first,
-                                PyValue *second) {
-    static const char *const changes[] = {"remove", "clear", "sort", "reverse", "discard"};
-    if (str_is(name, "pop") || (second && str_is(name, "insert")))
-        return splice(evaluator, self, first ? first : py_int(evaluator, -1), second);
-    if (first && (str_is(name, "append") || str_is(name, "add")))
-        py_append(evaluator, self, first);
-    else if (first && (str_is(name, "extend") || str_is(name, "update")))
-        py_extend(evaluator, self, first);
-    else if (str_is_among(name, changes, COUNTOF(changes)))
-        py_forget_items(evaluator, self);
-    else
-        return NULL;
-    return evaluator->none;
-}
-
-static PyValue *list_entries(PyEvaluator *evaluator, PyValue *mapping, bool with_keys) {
-    PyValue *entries = copy_items(evaluator, mapping, false);
-    for (size_t i = 0; i < mapping->items.len && i < entries->items.len; i++) {
-        PyValue *value = mapping->members.entries.items[i].value;
-        entries->items.items[i] =
-            with_keys ? py_pair(evaluator, mapping->items.items[i], value) : value;
-    }
-    return entries;
-}
-
-PyValue *py_container_method(PyEvaluator *evaluator, PyValue *self, Str name, const PyCall *call) {
-    static const char *const lookups[] = {"get", "pop", "setdefault"};
-    PyValue *first = py_argument(call, "", 0), *fallback = py_argument(call, "", 1);
-    if (str_is(name, "copy"))
-        return copy_container(evaluator, call, self);
-    if (self->type == PY_SEQUENCE)
-        return sequence_method(evaluator, self, name, first, fallback);
-    if (str_is(name, "keys"))
-        return py_to_sequence(evaluator, self);
-    if (str_is(name, "items") || str_is(name, "values"))
-        return list_entries(evaluator, self, str_is(name, "items"));
-    if (str_is(name, "update"))
-        py_update(evaluator, self, make_dict(evaluator, call, first));
-    if (str_is(name, "clear") || str_is(name, "popitem"))
-        py_forget_items(evaluator, self);
-    if (!first || !str_is_among(name, lookups, COUNTOF(lookups)))
-        return NULL;
-    PyValue *found = py_lookup(evaluator, self, first);
-    fallback = fallback ? fallback : evaluator->none;
-    if (str_is(name, "pop"))
-        py_remove(evaluator, self, first);
-    if (str_is(name, "setdefault") && !found)
-        py_set(evaluator, self, first, fallback);
-    return found ? found : fallback;
 }

@@ -5,7 +5,7 @@ enum { BASE_BUDGET = 100 };
 
 /* Depth first, which is Python's order unless two bases share an ancestor. */
 static PyValue *find_in_bases(const PyValue *type, Str name, size_t *budget) {
-    for (size_t i = 0; i<type->items.len && * budget> 0; i++) {
+    for (size_t i = 0; *budget > 0 && i < type->items.len; i++) {
         const PyValue *base = type->items.items[i];
         --*budget;
         PyValue *found = base->type == PY_TYPE ? map_get(&base->members, name) : NULL;

@@ -93,5 +93,3 @@ PyValue *py_read_text(PyEvaluator *evaluator, PyValue *path);
 
 /* A function's docstring, or the empty string. */
 Str py_docstring(const PyValue *function);
-/* For a PY_CODE: its arguments by the names of its parameters, as a PY_MAPPING. */
-PyValue *py_bind_arguments(PyEvaluator *evaluator, const PyValue *function, const PyCall *call);

@@ -70,6 +70,7 @@ static void add_element(PyEvaluator *evaluator, PyValue *container, const PyNode
 
 static PyValue *read_display(PyEvaluator *evaluator, const PyNode *node) {
     PyValue *container = new_container(evaluator, node->kind == PY_DICT, node->kind == PY_SET);
+    container->is_tuple = node->kind == PY_TUPLE;
     for (size_t i = 0; i < node->count; i++)
         add_element(evaluator, container, node->children[i]);
     return container;

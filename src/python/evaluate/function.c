@@ -51,6 +51,7 @@ PyValue *py_decorate(PyEvaluator *evaluator, const PyNode *decorator, PyValue *d
 
 static PyValue *take_rest(PyEvaluator *evaluator, const PyCall *call, size_t *next) {
     PyValue *rest = py_new(evaluator, PY_SEQUENCE);
+    rest->is_tuple = true;
     while (*next < call->positional.len)
         py_append(evaluator, rest, call->positional.items[(*next)++]);
     return rest;
@@ -91,16 +92,6 @@ static void bind(PyEvaluator *evaluator, const PyValue *function, const PyCall *
         self = NULL;
         map_put(evaluator->arena, bound, str_slice(name, stars, name.len), value);
     }
-}
-
-PyValue *py_bind_arguments(PyEvaluator *evaluator, const PyValue *function, const PyCall *call) {
-    PyValue *arguments = py_new(evaluator, PY_MAPPING);
-    bind(evaluator, function, call, &arguments->members);
-    for (size_t i = 0; i < arguments->members.entries.len; i++) {
-        PyValue *key = py_text(evaluator, arguments->members.entries.items[i].key);
-        vec_push(evaluator->arena, &arguments->items, key);
-    }
-    return arguments;
 }
 
 /* ---- Calling ---- */

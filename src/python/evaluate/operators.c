@@ -28,6 +28,7 @@ static PyValue *concatenate(PyEvaluator *evaluator, Str symbol, PyValue *left, P
     if (either_is(left, right, PY_SEQUENCE)) {
         PyValue *both = py_new(evaluator, PY_SEQUENCE);
         both->is_set = str_is(symbol, "|");
+        both->is_tuple = left->is_tuple || right->is_tuple;
         py_extend(evaluator, both, left);
         py_extend(evaluator, both, right);
         return both;
@@ -122,8 +123,7 @@ static bool read_bound(const PyValue *bound, size_t length, size_t *at) {
 PyValue *py_slice(PyEvaluator *evaluator, PyValue *object, PyValue *const bounds[3]) {
     bool is_text =
         py_is_whole(object, PY_TEXT) && py_spend(evaluator, object->text.len / PY_BYTES_PER_STEP);
-    for (size_t i = 0; is_text && i < object->text.len; i++)
-        is_text = !(object->text.ptr[i] & 0x80);
+    is_text = is_text && py_is_ascii(object->text);
     size_t length = is_text ? object->text.len : object->items.len, start = 0, end = length;
     if ((!is_text && !py_is_whole(object, PY_SEQUENCE)) || !py_is_nothing(bounds[2]) ||
         !read_bound(bounds[0], length, &start) || !read_bound(bounds[1], length, &end))
@@ -131,6 +131,7 @@ PyValue *py_slice(PyEvaluator *evaluator, PyValue *object, PyValue *const bounds
     if (is_text)
         return py_text(evaluator, str_slice(object->text, start, end));
     PyValue *part = py_new(evaluator, PY_SEQUENCE);
+    part->is_tuple = object->is_tuple;
     for (size_t i = start; i < end; i++)
         py_append(evaluator, part, object->items.items[i]);
     return part;

@@ -49,7 +49,7 @@ struct PyEvaluator {
     uint32_t clock; /* the `born` of the newest doubt */
 };
 
-/* ---- value.c ---- */
+/* ---- evaluator.c ---- */
 
 Str py_code_of(const PyEvaluator *evaluator, const PyNode *node);
 /* Begins a doubt, and returns the one to restore after it. */
@@ -57,6 +57,9 @@ const PyDoubt *py_begin_doubt(PyEvaluator *evaluator, const PyNode *cause, bool 
 bool py_changes_in_doubt(const PyEvaluator *evaluator, const PyValue *changed);
 /* What is known of a value that is one or the other. Either may be NULL. */
 PyValue *py_either(PyEvaluator *evaluator, PyValue *a, PyValue *b);
+
+/* ---- value.c ---- */
+
 PyValue *py_int(PyEvaluator *evaluator, int64_t number);
 PyValue *py_from_truth(PyEvaluator *evaluator, PyTruth truth);
 PyTruth py_is_none(const PyValue *value);
@@ -67,6 +70,12 @@ void py_remove(PyEvaluator *evaluator, PyValue *mapping, const PyValue *key);
 /* After a change that was not followed. */
 void py_forget_items(PyEvaluator *evaluator, PyValue *container);
 PyValue *py_pair(PyEvaluator *evaluator, PyValue *first, PyValue *second);
+/* A new sequence of what a loop over `items` would visit, or an empty one for NULL. */
+PyValue *py_list_of(PyEvaluator *evaluator, PyValue *items);
+/* As dict(first, **keywords) gives it. `first` may be NULL. */
+PyValue *py_dict_of(PyEvaluator *evaluator, PyValue *first, PyValue *keywords);
+/* Of a sequence or a mapping. Any other value is returned as it is. */
+PyValue *py_shallow_copy(PyEvaluator *evaluator, PyValue *value);
 
 /* ---- text.c ---- */
 
@@ -84,6 +93,7 @@ void py_join_add_text(PyJoin *join, Str text);
 void py_join_add_field(PyJoin *join, PyValue *value, Str conversion, Str format);
 PyValue *py_join_finish(PyJoin *join);
 PyValue *py_percent_format(PyEvaluator *evaluator, PyValue *format, PyValue *values);
+bool py_is_ascii(Str text);
 PyValue *py_dedent(PyEvaluator *evaluator, PyValue *text);
 
 /* ---- The library. Each returns NULL for what it does not know. ---- */

@@ -76,10 +76,16 @@ static void assign_augmented(PyEvaluator *evaluator, const PyNode *node) {
     PyValue *left = py_evaluate(evaluator, node->children[0]);
     PyValue *right = py_evaluate(evaluator, node->children[1]);
     evaluator->at = node;
-    if (left->type == PY_SEQUENCE && str_is(node->text, "+"))
-        py_extend(evaluator, left, right);
-    else
+    /* A list, a set or a dict changes in place, and so under each of its names. */
+    bool is_mutable = left->type == PY_MAPPING || (left->type == PY_SEQUENCE && !left->is_tuple);
+    if (!is_mutable)
         py_assign(evaluator, node->children[0], py_operate(evaluator, node->text, left, right));
+    else if (!str_is(node->text, "+") && !str_is(node->text, "|"))
+        py_forget_items(evaluator, left);
+    else if (left->type == PY_MAPPING)
+        py_update(evaluator, left, right);
+    else
+        py_extend(evaluator, left, right);
 }
 
 static void declare_outer(PyEvaluator *evaluator, const PyNode *node) {

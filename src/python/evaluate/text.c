@@ -260,7 +260,7 @@ static PyValue *split(PyEvaluator *evaluator, Str rest, Str separator, int64_t m
     return parts;
 }
 
-static bool is_ascii(Str text) {
+bool py_is_ascii(Str text) {
     for (size_t i = 0; i < text.len; i++)
         if (text.ptr[i] & 0x80)
             return false;
@@ -296,9 +296,9 @@ PyValue *py_text_method(PyEvaluator *evaluator, PyValue *text, Str name, const P
         return NULL;
     if (str_is(name, "format"))
         return format_braces(evaluator, text, call);
-    if (str_is(name, "lower") && is_ascii(text->text))
+    if (str_is(name, "lower") && py_is_ascii(text->text))
         return text_like(evaluator, text, str_lower(evaluator->arena, text->text));
-    if (str_is(name, "upper") && is_ascii(text->text))
+    if (str_is(name, "upper") && py_is_ascii(text->text))
         return text_like(evaluator, text, str_upper(evaluator->arena, text->text));
     if (str_is(name, "split") && (is_given || py_is_nothing(first)) &&
         (!second || (second->type == PY_INT && second->number >= 0)))

@@ -1,91 +1,7 @@
-/* value.c - making and changing values, and what doubt does to them. */
+/* value.c - making, comparing and changing values. */
 #include "python/evaluate/state.h"
 
 enum { COMPARISON_BUDGET = 2000 };
-
-/* ---- The evaluator ---- */
-
-PyEvaluator *py_evaluator_new(Arena *arena, const PyHost *host) {
-    PyEvaluator *evaluator = NEW(arena, PyEvaluator);
-    *evaluator = (PyEvaluator){arena, *host};
-    evaluator->none = py_new(evaluator, PY_NONE);
-    for (int i = 0; i < 2; i++) {
-        evaluator->booleans[i] = py_new(evaluator, PY_BOOL);
-        evaluator->booleans[i]->number = i;
-    }
-    return evaluator;
-}
-
-void py_refuel(PyEvaluator *evaluator, size_t steps) {
-    evaluator->fuel = steps;
-    evaluator->ran_out = false;
-}
-
-bool py_ran_out(const PyEvaluator *evaluator) {
-    return evaluator->ran_out;
-}
-
-bool py_spend(PyEvaluator *evaluator, size_t steps) {
-    evaluator->ran_out |= steps > evaluator->fuel || evaluator->nesting > PY_NESTING_LIMIT;
-    evaluator->fuel = evaluator->ran_out ? 0 : evaluator->fuel - steps;
-    return !evaluator->ran_out;
-}
-
-Place py_place(const PyEvaluator *evaluator) {
-    return evaluator->at ? (Place){evaluator->scope->source->path, evaluator->at->line}
-                         : (Place){0};
-}
-
-Place py_outer_place(const PyEvaluator *evaluator) {
-    Place here = py_place(evaluator);
-    return str_eq(here.path, evaluator->outer_place.path) ? here : evaluator->outer_place;
-}
-
-Str py_code_of(const PyEvaluator *evaluator, const PyNode *node) {
-    return node ? str_slice(evaluator->scope->source->text, node->at, node->end) : (Str){0};
-}
-
-/* ---- Doubt ---- */
-
-const PyDoubt *py_doubt(const PyEvaluator *evaluator) {
-    return evaluator->doubt;
-}
-
-const PyDoubt *py_begin_doubt(PyEvaluator *evaluator, const PyNode *cause, bool is_loop) {
-    const PyDoubt *outer = evaluator->doubt;
-    PyDoubt doubt = {.is_loop = is_loop, .born = ++evaluator->clock};
-    if (cause) {
-        doubt.place = (Place){evaluator->scope->source->path, cause->line};
-        doubt.code = py_code_of(evaluator, cause);
-    }
-    evaluator->doubt = arena_copy(evaluator->arena, &doubt, sizeof doubt);
-    return outer;
-}
-
-bool py_changes_in_doubt(const PyEvaluator *evaluator, const PyValue *changed) {
-    return evaluator->doubt && changed->born < evaluator->doubt->born;
-}
-
-PyValue *py_either(PyEvaluator *evaluator, PyValue *a, PyValue *b) {
-    if (!a || !b || a == b)
-        return a ? a : b;
-    bool is_container = a->type == PY_SEQUENCE || a->type == PY_MAPPING;
-    if (!is_container && a->type == b->type && py_equal(a, b) == PY_TRUE)
-        return a;
-    if (a->type != PY_SEQUENCE || b->type != PY_SEQUENCE)
-        return py_unknown(evaluator, NULL);
-    /* Lists of tasks are often built this way, and the tasks still have an order. */
-    PyValue *both = py_new(evaluator, PY_SEQUENCE);
-    size_t shared = 0;
-    while (shared < a->items.len && shared < b->items.len &&
-           py_equal(a->items.items[shared], b->items.items[shared]) == PY_TRUE)
-        shared++;
-    py_extend(evaluator, both, a);
-    for (size_t i = shared; i < b->items.len; i++)
-        py_append(evaluator, both, b->items.items[i]);
-    both->is_partial |= b->is_partial || shared < a->items.len || shared < b->items.len;
-    return both;
-}
 
 /* ---- Making ---- */
 
@@ -216,6 +132,13 @@ void py_extend(PyEvaluator *evaluator, PyValue *sequence, PyValue *other) {
     sequence->is_partial |= other->is_partial;
 }
 
+PyValue *py_list_of(PyEvaluator *evaluator, PyValue *items) {
+    PyValue *list = py_new(evaluator, PY_SEQUENCE);
+    if (items)
+        py_extend(evaluator, list, items);
+    return list;
+}
+
 PyValue *py_to_sequence(PyEvaluator *evaluator, PyValue *value) {
     if (value->type == PY_SEQUENCE)
         return value;
@@ -287,6 +210,15 @@ void py_update(PyEvaluator *evaluator, PyValue *mapping, PyValue *other) {
     }
 }
 
+PyValue *py_dict_of(PyEvaluator *evaluator, PyValue *first, PyValue *keywords) {
+    PyValue *mapping = py_new(evaluator, PY_MAPPING);
+    if (first)
+        py_update(evaluator, mapping, first);
+    if (keywords)
+        py_update(evaluator, mapping, keywords);
+    return mapping;
+}
+
 PyValue *py_lookup(PyEvaluator *evaluator, PyValue *mapping, const PyValue *key) {
     Str text;
     bool is_known = key_of(evaluator, key, &text);
@@ -314,6 +246,17 @@ void py_remove(PyEvaluator *evaluator, PyValue *mapping, const PyValue *key) {
                 py_set(evaluator, mapping, before.items.items[i], entry->value);
         }
     }
+}
+
+/* ---- Either container ---- */
+
+PyValue *py_shallow_copy(PyEvaluator *evaluator, PyValue *value) {
+    if (value->type != PY_SEQUENCE)
+        return value->type == PY_MAPPING ? py_dict_of(evaluator, value, NULL) : value;
+    PyValue *copy = py_list_of(evaluator, value);
+    copy->is_set = value->is_set;
+    copy->is_tuple = value->is_tuple;
+    return copy;
 }
 
 void py_forget_items(PyEvaluator *evaluator, PyValue *container) {

@@ -40,7 +40,7 @@ struct PyValue {
     PyType type;
     /* A text has `{{ code }}` for what is not known. A container may have more or fewer items. */
     bool is_partial;
-    bool is_path, is_set;
+    bool is_path, is_set, is_tuple;
     bool is_file;  /* a text that is all of the file at `place` */
     uint32_t born; /* see PyDoubt */
     int64_t number;

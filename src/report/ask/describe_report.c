@@ -3,7 +3,8 @@
 
 enum { CONDITIONS_SHOWN = 30, NEIGHBOURS_SHOWN = 20 };
 
-/* A property that is one piece of text, as JSON names it and as people see it. */
+/* A property that is one piece of text, as JSON names it and as people see it. Either may leave
+ * it out, with NULL. */
 typedef struct {
     const char *key, *label;
     Str text;
@@ -14,7 +15,8 @@ typedef VEC(Fact) FactVec;
 static void add_resource_facts(Arena *out, FactVec *facts, const Subject *subject) {
     const Resource *resource = subject->resource;
     if (subject_is_relation(subject)) {
-        vec_push(out, facts, (Fact){"table", "table", subject->table_key});
+        vec_push(out, facts, (Fact){"table", NULL, subject->table_key});
+        vec_push(out, facts, (Fact){NULL, "table", subject_table_name(out, subject->table_key)});
         vec_push(
             out, facts,
             (Fact){"materialization", "built as", resource ? resource->materialization : (Str){0}});
@@ -194,7 +196,8 @@ void portrait_json(const Inquiry *inquiry, const Portrait *portrait, JsonWriter 
     subject_json_object(json, "subject", subject);
     FactVec facts = facts_of(inquiry, portrait);
     for (size_t i = 0; i < facts.len; i++)
-        json_string_or_null(json, facts.items[i].key, facts.items[i].text);
+        if (facts.items[i].key)
+            json_string_or_null(json, facts.items[i].key, facts.items[i].text);
     if (has_tags(subject))
         json_strings(json, "tags", &subject->resource->tags);
     if (subject->kind == KIND_COLUMN) {

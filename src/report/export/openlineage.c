@@ -94,10 +94,15 @@ static void write_dataset_name(Writer *w, Str table_key) {
     json_string(&w->json, "name", table_key);
 }
 
+static Str table_of(const Writer *w, const AtlasEntry *entry) {
+    return entry->resource ? entry->table_key
+                           : subject_of_entry(w->export->inquiry, entry).table_key;
+}
+
 static void write_input_field(Writer *w, ColumnLink input, SubtypeSet subtypes) {
     JsonWriter *json = &w->json;
     json_begin_object(json, NULL);
-    write_dataset_name(w, w->export->atlas->entries.items[input.entry].table_key);
+    write_dataset_name(w, table_of(w, &w->export->atlas->entries.items[input.entry]));
     json_string(json, "field", atlas_column(w->export->atlas, input)->name);
     json_begin_list(json, "transformations");
     for (unsigned subtype = 0; subtype < SUBTYPES; subtype++) {
@@ -192,7 +197,7 @@ static void write_terms(Writer *w, const AtlasEntry *entry) {
 static void write_dataset(Writer *w, const AtlasEntry *entry, bool with_lineage) {
     JsonWriter *json = &w->json;
     json_begin_object(json, NULL);
-    write_dataset_name(w, entry->table_key);
+    write_dataset_name(w, table_of(w, entry));
     json_begin_object(json, "facets");
     if (entry->columns.len > 0)
         write_schema(w, entry);

@@ -1,7 +1,9 @@
 #include "report/graph/page_nodes.h"
 
 #include "base/text.h"
+#include "graph/ask/subject.h"
 #include "project/member.h"
+#include "project/plain/plain.h"
 #include "report/graph/page_members.h"
 
 /* A few generated models can outweigh all the rest. So each kind of text has a budget, and the
@@ -226,7 +228,14 @@ static void write_relation(const Job *job, JsonWriter *outline, JsonWriter *deta
                            const AtlasEntry *entry) {
     write_flag(outline, "open", entry->is_open);
     write_columns(job, outline, details, entry);
-    json_string(details, "table", entry->table_key);
+    Arena *scratch = details->out->arena;
+    const Resource *later =
+        entry->resource
+            ? NULL
+            : plain_find_later_state(scratch, job->subject->atlas->project, entry->table_key);
+    write_flag(outline, "earlier", later != NULL);
+    json_string(details, "table",
+                subject_table_name(scratch, later ? later->table_key : entry->table_key));
     write_flag(details, "incomplete", !entry->is_complete);
     write_positions(details, "nullable", &entry->nullable);
     if (entry->conditions.len > 0)
