@@ -116,6 +116,16 @@ def test_cards_stand_in_dependency_order_and_nothing_is_fetched(viewer, example)
     assert "connect-src" not in policy
 
 
+def test_a_fitted_picture_stays_fitted_when_the_window_shrinks(viewer, example):
+    viewer.open(example)
+    viewer.page.set_viewport_size({"width": 1150, "height": 700})
+    viewer.page.evaluate(
+        "async () => { for (const _ of '123') await new Promise(requestAnimationFrame) }"
+    )
+    assert len(viewer.cards()) == 17
+    assert all_cards_fit(viewer)
+
+
 def test_a_card_opens_and_a_column_isolates_its_lineage(viewer, example):
     viewer.open(example)
     before = viewer.card("rider_totals").bounding_box()
@@ -485,6 +495,13 @@ def test_nothing_that_may_differ_has_a_check(viewer, dbt_project):
     assert viewer.page.locator(".card .check-icon").count() == 0
     expect(viewer.section("Not understood")).to_contain_text("models/garbled.sql:1")
     assert viewer.card("top").bounding_box()["x"] < viewer.card("gone").bounding_box()["x"]
+
+
+def test_a_new_column_is_added_even_below_another_new_one(viewer, project):
+    base = {**PLAIN, "a.sql": "select 1 as x", "b.sql": "select x from a"}
+    head = {"a.sql": "select 1 as x, 2 as y", "b.sql": "select x, y from a"}
+    viewer.open(compared(project, base, head))
+    expect(viewer.row("b", "y").locator(".note")).to_have_text("added")
 
 
 @pytest.mark.parametrize(

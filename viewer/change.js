@@ -138,7 +138,7 @@ function markReach(node, { rows, columns }, all) {
     }
     for (const { relation, column } of reach.columns) {
       for (const found of named(relation).map((other) => other.findColumn(column))) {
-        if (found) markColumn(found, "reached", "affected");
+        if (found && found.mark?.tone !== "added") markColumn(found, "reached", "affected");
       }
     }
   };

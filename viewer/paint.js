@@ -124,28 +124,41 @@ export class Painter {
     pen.globalAlpha = 1;
     if (scale >= NAMED_SCALE) return;
     const card = emphasis.selected && scene.byNode.get(emphasis.selected);
-    const selected = card && { name: card.node.name, colour: this.#themed("accent"), card };
+    const selected = card && {
+      name: card.node.name,
+      colour: this.#themed("accent"),
+      cards: [card],
+    };
     this.#paintLandmarks(selected ? [selected] : scene.landmarks);
+  }
+
+  /** On the screen, unless the card is beside that. @param {Card} card @param {number} width @param {number} height */
+  #areaAbove(card, width, height) {
+    const { camera } = this;
+    const middle = camera.x + (card.x + card.width / 2) * camera.scale;
+    if (middle < 0 || middle > camera.width) return undefined;
+    const x = Math.round(Math.min(Math.max(middle - width / 2, 4), camera.width - width - 4)) + 0.5;
+    const y = Math.round(camera.y + card.y * camera.scale - height - 2) + 0.5;
+    return { x, y, width, height };
   }
 
   /** From afar, folders, or what is selected, are named like the regions of a map. @param {Landmark[]} landmarks */
   #paintLandmarks(landmarks) {
-    const { pen, camera } = this;
+    const { pen } = this;
     /** @type {Area[]} */
     const taken = [];
     pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     this.#useFont(11);
     pen.textBaseline = "middle";
     pen.lineWidth = 1;
-    for (const { card, colour, ...landmark } of landmarks) {
+    for (const { cards, colour, ...landmark } of landmarks) {
       const name = visibleText(landmark.name);
       const [width, height] = [Math.ceil(pen.measureText(name).width) + 14, 20];
-      const middle = camera.x + (card.x + card.width / 2) * camera.scale;
-      if (middle < 0 || middle > camera.width) continue;
-      const x =
-        Math.round(Math.min(Math.max(middle - width / 2, 4), camera.width - width - 4)) + 0.5;
-      const y = Math.round(camera.y + card.y * camera.scale - height - 2) + 0.5;
-      if (taken.some((other) => overlaps(other, { x, y, width, height }))) continue;
+      const place = cards
+        .map((card) => this.#areaAbove(card, width, height))
+        .find((area) => area && !taken.some((other) => overlaps(other, area)));
+      if (!place) continue;
+      const { x, y } = place;
       taken.push({ x: x - 4, y: y - 4, width: width + 8, height: height + 8 });
       pen.beginPath();
       pen.roundRect(x, y, width, height, 6);

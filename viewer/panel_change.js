@@ -27,6 +27,8 @@ import { counted, placeText, sentence } from "./words.js";
 /** @import { GraphNode, Project } from "./project.js" */
 
 const NAMES_SHOWN = 6;
+/** A word like this would break in half a panel, so its `was` goes above its `now`. */
+const LONG_WORD = /\w{22}/;
 
 /** @param {string | null} was @param {string | null} now */
 function wasBesideNow(was, now, isBrief = false) {
@@ -36,7 +38,7 @@ function wasBesideNow(was, now, isBrief = false) {
     (was || now) &&
     make(
       "div",
-      "versus",
+      LONG_WORD.test(`${was} ${now}`) ? "versus stacked" : "versus",
       was && make("div", "was", make("span", "label", "was"), before),
       now && make("div", "now", make("span", "label", "now"), after),
     )

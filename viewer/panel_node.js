@@ -157,7 +157,11 @@ export function columnPanel(project, column) {
   const shaping = onTheWay.filter((other) => other.data.conditions);
   const hasFewConditions =
     shaping.flatMap((other) => other.data.conditions).length <= FEW_CONDITIONS;
-  const isSource = column.formulas.length === 0 && unclear.length === 0 && !mark?.changes.length;
+  const isSource =
+    column.formulas.length === 0 &&
+    unclear.length === 0 &&
+    !mark?.changes.length &&
+    !node.data.earlier;
   const relation = make("a", { href: nodeHref(node) }, wrappable(node.name));
   return [
     panelHeading([nodeGlyph(node), relation, badge(mark)], column.name),

@@ -31,7 +31,10 @@ import { cardCaption, columnNote, nameLines, rowsNote } from "./words.js";
  * @property {-1 | 0 | 1} arrow the way that its arrowhead points, if it has one
  */
 /** @typedef {{link: Link, strand?: Strand, strokes: Stroke[]}} Wire */
-/** @typedef {{name: string, colour: string, card: Card}} Landmark a name to show from afar */
+/**
+ * @typedef {{name: string, colour: string, cards: Card[]}} Landmark a name to show from afar, above
+ *   the first of its cards where there is room
+ */
 /** @typedef {ReturnType<typeof makeScene>} Scene */
 
 // As in cards.css.
@@ -48,6 +51,8 @@ const WIDEST_CARD = 320;
 /** In characters. A long name is wrapped, since a deep graph is short of width and not of height. */
 const LONGEST_LINE = 22;
 
+/** From the top of one card to that of the next, for a name to fit between them from afar. */
+const LANDMARK_ROOM = 400;
 /** Up to this many, each line between columns gets a route of its own. */
 const ROUTED_STRANDS = 600;
 
@@ -102,20 +107,34 @@ function inkOf(view, { from, to }, strand) {
   return view.kind === "column" ? "traced" : "plain";
 }
 
+/** Those that have no card just above them. @param {Card[]} cards */
+function uncoveredCards(cards) {
+  const stacks = [...groupBy(cards, (card) => card.x).values()];
+  return new Set(
+    stacks.flatMap((stack) =>
+      stack
+        .sort((a, b) => a.y - b.y)
+        .filter((card, at) => at === 0 || card.y - stack[at - 1].y > LANDMARK_ROOM),
+    ),
+  );
+}
+
 /**
- * For each sizeable folder, the middle card of its tallest stack. The largest come first.
+ * For each sizeable folder, the largest first. Its name goes where it hides no card, or else in the
+ * middle of its tallest stack.
  * @param {Card[]} cards @returns {Landmark[]}
  */
 function landmarksOf(cards) {
+  const uncovered = uncoveredCards(cards);
   const folders = [...groupBy(cards, (card) => card.node.folder)];
   folders.sort((a, b) => b[1].length - a[1].length);
   return folders.flatMap(([folder, members]) => {
     if (!folder || members.length < cards.length / 80) return [];
     const stacks = [...groupBy(members, (card) => card.x).values()];
-    const stack = stacks.reduce((a, b) => (b.length > a.length ? b : a)).sort((a, b) => a.y - b.y);
-    return [
-      { name: folder.name, colour: folder.colour, card: stack[Math.floor(stack.length / 2)] },
-    ];
+    const [tallest] = stacks.sort((a, b) => b.length - a.length);
+    const middle = tallest.sort((a, b) => a.y - b.y)[Math.floor(tallest.length / 2)];
+    const clear = stacks.flat().filter((card) => uncovered.has(card));
+    return [{ name: folder.name, colour: folder.colour, cards: [...clear.slice(0, 4), middle] }];
   });
 }
 

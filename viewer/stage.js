@@ -40,8 +40,12 @@ export class Stage {
     const { camera } = this;
     if (width === camera.width && height === camera.height) return;
     const [right, down] = [(width - camera.width) / 2, (height - camera.height) / 2];
+    const bounds = this.scene?.bounds;
+    const wasFitted =
+      bounds && camera.fittedTo(bounds).scale === camera.scale && camera.shows(bounds);
     Object.assign(camera, { width, height });
-    camera.panBy(right, down);
+    if (wasFitted) camera.jumpTo(camera.fittedTo(bounds));
+    else camera.panBy(right, down);
   }
 
   /** @param {View} view */
