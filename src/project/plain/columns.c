@@ -84,8 +84,13 @@ static Columns created_columns(Arena *out, const Event *event, int depth) {
         Relation *model = event->like[i].relation;
         if (model && depth < MOST_LIKE_DEPTH)
             declare(out, model, depth + 1);
-        add_all(&columns,
-                model && model->resource.declared ? model->resource.declared : schema_unknown());
+        const Schema *copied =
+            model && model->resource.declared ? model->resource.declared : schema_unknown();
+        /* Only the columns that a relation ends with are known. */
+        if (event->like[i].changes_ahead > 0)
+            loosen(&columns, copied);
+        else
+            add_all(&columns, copied);
     }
     add_all(&columns, &event->step->columns);
     return columns;

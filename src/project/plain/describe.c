@@ -20,17 +20,25 @@ static void set_fact(DataMapBuilder *config, Str key, Str text) {
         data_map_set(config, key, data_string(config->arena, text));
 }
 
+static void note_if_early(Arena *out, StrVec *early, const Event *event, const Link *link) {
+    if (link->relation && link->relation != event->relation && link->changes_ahead > 0)
+        vec_push(out, early,
+                 str_format(out, " before the last %zu of %.*s", link->changes_ahead,
+                            STR_ARG(link->relation->resource.table_key)));
+}
+
 static void add_reads(Arena *out, Facts *facts, const Event *event) {
     StrVec early = {0};
+    for (size_t i = 0; i < event->step->like.len; i++)
+        note_if_early(out, &early, event, &event->like[i]);
+    for (size_t i = 0; i < event->behind_views.len; i++)
+        note_if_early(out, &early, event, &event->behind_views.items[i]);
     for (size_t i = 0; i < event->step->reads.len; i++) {
         const Link *link = &event->reads[i];
         if (!link->relation || link->relation == event->relation)
             continue;
+        note_if_early(out, &early, event, link);
         Str key = link->relation->resource.table_key;
-        size_t later = link->changes_ahead;
-        if (later > 0)
-            vec_push(out, &early,
-                     str_format(out, " before the last %zu of %.*s", later, STR_ARG(key)));
         if (link->assumed) {
             Str written = strvec_join(out, &event->step->reads.items[i].keys, STR("."));
             add_fact(&facts->assumed,

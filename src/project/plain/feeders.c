@@ -120,6 +120,11 @@ Hash relation_hash_feeders(const Relation *relation) {
                 own = hash_mix_int(hash_mix_str(own, link->schema), link->changes_ahead);
                 reach(&search, link->relation);
             }
+            for (size_t b = 0; b < event->behind_views.len; b++) {
+                const Link *link = &event->behind_views.items[b];
+                own = hash_mix_int(hash_mix_str(own, link->relation->resource.table_key),
+                                   link->changes_ahead);
+            }
             for (size_t l = 0; l < event->step->like.len; l++)
                 reach(&search, event->like[l].relation);
         }

@@ -128,8 +128,11 @@ static void add_scripts(Arena *out, const Project *project, const Relations *rel
                 script->content = hash_mix(script->content, written);
             script->source = script->written = script->content;
         }
-        if (event->relation)
-            written = hash_add(written, hash_str(event->relation->resource.identifier));
+        /* A name is unique, but a temporary table's may have its file's path. */
+        const Relation *target = event->relation;
+        if (target)
+            written = hash_add(written, hash_str(target->temporary ? target->resource.identifier
+                                                                   : target->resource.name));
     }
     for (size_t i = 0; i < scripts.entries.len; i++)
         vec_push(out, drafts, &((Script *)scripts.entries.items[i].value)->resource);

@@ -231,30 +231,19 @@ static void name_queries(Gatherer *gatherer) {
 
 /* ---- The result ---- */
 
+typedef enum { TO_CREATED, TO_OTHERS } Listing;
+
 /* Adds one file's events to the relations that it creates, or else to the others. */
-static void list_events(Arena *out, const Event *events, size_t count, bool to_created) {
+static void list_events(Arena *out, const Event *events, size_t count, Listing listing) {
     Map created = {0};
     for (size_t i = 0; i < count; i++)
         if (step_creates(events[i].step))
             map_add(out, &created, events[i].relation->resource.table_key);
     for (size_t i = 0; i < count; i++) {
         Relation *relation = events[i].relation;
-        if (relation && (map_find(&created, relation->resource.table_key) != NULL) == to_created)
+        bool is_created = relation && map_find(&created, relation->resource.table_key);
+        if (relation && is_created == (listing == TO_CREATED))
             vec_push(out, &relation->events, &events[i]);
-    }
-}
-
-static void count_changes_ahead(const Event *events, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (events[i].relation)
-            events[i].relation->changes_ahead++;
-    for (size_t i = 0; i < count; i++) {
-        if (events[i].relation)
-            events[i].relation->changes_ahead--;
-        for (size_t r = 0; r < events[i].step->reads.len; r++) {
-            Link *link = &events[i].reads[r];
-            link->changes_ahead = link->relation ? link->relation->changes_ahead : 0;
-        }
     }
 }
 
@@ -306,12 +295,11 @@ Relations relations_gather(Arena *out, const Project *project, const SqlFileVec 
     name_queries(&gatherer);
     run_pass(&gatherer, find_rest);
     const Event *events = gatherer.found.events.items;
-    for (size_t i = 0; i < gatherer.found.events.len; i += events[i].file->steps.len) {
-        count_changes_ahead(events + i, events[i].file->steps.len);
-        list_events(out, events + i, events[i].file->steps.len, true);
-    }
     for (size_t i = 0; i < gatherer.found.events.len; i += events[i].file->steps.len)
-        list_events(out, events + i, events[i].file->steps.len, false);
+        list_events(out, events + i, events[i].file->steps.len, TO_CREATED);
+    for (size_t i = 0; i < gatherer.found.events.len; i += events[i].file->steps.len)
+        list_events(out, events + i, events[i].file->steps.len, TO_OTHERS);
+    relations_count_changes_ahead(out, &gatherer.found);
     name_relations(&gatherer);
     return gatherer.found;
 }

@@ -23,10 +23,11 @@ typedef VEC(Relation *) RelationVec;
 
 /* What a mention refers to. */
 typedef struct {
-    Relation *relation;   /* NULL for a table outside the project */
-    Str schema;           /* to be written before the name, for it to mean that in any file */
-    bool assumed;         /* its name is not the same, but only ends alike */
-    size_t changes_ahead; /* the relation's events that follow in the same file */
+    Relation *relation; /* NULL for a table outside the project */
+    Str schema;         /* to be written before the name, for it to mean that in any file */
+    bool assumed;       /* its name is not the same, but only ends alike */
+    /* The relation's events that follow in the same file; for LIKE, those that change columns. */
+    size_t changes_ahead;
     bool is_cut; /* it would close a cycle, so it reads an unknown, earlier state of the relation */
     const Resource *outside; /* the relation of dbt's that a task's SQL means, or NULL */
 } Link;
@@ -37,7 +38,8 @@ typedef struct {
     const Step *step;
     Relation *relation; /* NULL if it only belongs to the file's script */
     Link target;
-    Link *reads, *like; /* one for each of the step's mentions */
+    Link *reads, *like;     /* one for each of the step's mentions */
+    VEC(Link) behind_views; /* what it reads through views, and that has changes ahead */
 } Event;
 
 typedef VEC(const Event *) EventVec;
@@ -56,9 +58,9 @@ struct Relation {
     RelationVec feeders;        /* see feeders.c */
     const Resource *stands_for; /* the relation of dbt's that these statements write, or NULL */
     Visit visit;
-    bool temporary;
+    bool temporary, is_view;
     bool columns_begun;
-    size_t changes_ahead; /* only while gathering */
+    size_t changes_ahead, edits_ahead; /* only while they are counted */
 };
 
 typedef struct {
@@ -73,6 +75,9 @@ Relations relations_gather(Arena *out, const Project *project, const SqlFileVec 
 
 /* Makes the names in `assumed` lead to their relations, once the project is finished. */
 void relations_index_assumed(Arena *out, const Relations *relations, Project *project);
+
+/* Finds the statements that read a relation before their own file has finished changing it. */
+void relations_count_changes_ahead(Arena *out, const Relations *relations);
 
 void relations_find_feeders(Arena *out, const Relations *relations);
 /* Of the statements of its feeders, and of all that those depend on. */

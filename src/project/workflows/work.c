@@ -51,7 +51,8 @@ bool work_looks_like_sql(Str text) {
 void work_add_sql(Reading *reading, TaskDraft *task, const PyValue *text) {
     if (text->text.len == 0)
         return;
-    for (size_t i = 0; i < task->task.sql.len; i++)
+    /* A function comes to one statement by many ways, but an operator runs each that it lists. */
+    for (size_t i = 0; reading->running && i < task->task.sql.len; i++)
         if (str_eq(task->task.sql.items[i].text, text->text))
             return;
     Place place = text->place.line > 0 ? text->place : task->task.place;
