@@ -129,7 +129,7 @@ export class Painter {
       colour: this.#themed("accent"),
       cards: [card],
     };
-    this.#paintLandmarks(selected ? [selected] : scene.landmarks);
+    this.#paintLandmarks(selected ? [selected] : scene.landmarks, scene.cards);
   }
 
   /** On the screen, unless the card is beside that. @param {Card} card @param {number} width @param {number} height */
@@ -142,8 +142,19 @@ export class Painter {
     return { x, y, width, height };
   }
 
-  /** From afar, folders, or what is selected, are named like the regions of a map. @param {Landmark[]} landmarks */
-  #paintLandmarks(landmarks) {
+  /** @param {Area} area of the screen @param {Card[]} cards */
+  #hidesAny({ x, y, width, height }, cards) {
+    const { visible, scale } = this.camera;
+    const [left, top] = [visible.x + x / scale, visible.y + y / scale];
+    const hidden = { x: left, y: top, width: width / scale, height: height / scale };
+    return cards.some((card) => overlaps(card, hidden));
+  }
+
+  /**
+   * From afar, folders, or what is selected, are named like the regions of a map.
+   * @param {Landmark[]} landmarks @param {Card[]} all
+   */
+  #paintLandmarks(landmarks, all) {
     const { pen } = this;
     /** @type {Area[]} */
     const taken = [];
@@ -154,9 +165,10 @@ export class Painter {
     for (const { cards, colour, ...landmark } of landmarks) {
       const name = visibleText(landmark.name);
       const [width, height] = [Math.ceil(pen.measureText(name).width) + 14, 20];
-      const place = cards
-        .map((card) => this.#areaAbove(card, width, height))
-        .find((area) => area && !taken.some((other) => overlaps(other, area)));
+      const free = cards
+        .flatMap((card) => this.#areaAbove(card, width, height) ?? [])
+        .filter((area) => !taken.some((other) => overlaps(other, area)));
+      const place = free.find((area) => !this.#hidesAny(area, all)) ?? free.at(0);
       if (!place) continue;
       const { x, y } = place;
       taken.push({ x: x - 4, y: y - 4, width: width + 8, height: height + 8 });

@@ -53,6 +53,7 @@ const LONGEST_LINE = 22;
 
 /** From the top of one card to that of the next, for a name to fit between them from afar. */
 const LANDMARK_ROOM = 400;
+const LANDMARK_TRIES = 4;
 /** Up to this many, each line between columns gets a route of its own. */
 const ROUTED_STRANDS = 600;
 
@@ -134,7 +135,13 @@ function landmarksOf(cards) {
     const [tallest] = stacks.sort((a, b) => b.length - a.length);
     const middle = tallest.sort((a, b) => a.y - b.y)[Math.floor(tallest.length / 2)];
     const clear = stacks.flat().filter((card) => uncovered.has(card));
-    return [{ name: folder.name, colour: folder.colour, cards: [...clear.slice(0, 4), middle] }];
+    return [
+      {
+        name: folder.name,
+        colour: folder.colour,
+        cards: [...clear.slice(0, LANDMARK_TRIES), middle],
+      },
+    ];
   });
 }
 
