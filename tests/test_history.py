@@ -332,3 +332,26 @@ def test_upstream_lists_an_edit_to_a_function_that_the_formula_calls(team):
     team.change("Edit", {"f.sql": "create macro net(a) as a * 3;"})
     history = team.history("ltv.total", "--upstream")
     assert "Edit" in subjects(history) + subjects(history, "row_changes")
+
+
+def test_a_column_list_that_a_template_asks_for_is_followed_up_the_models(tmp_path):
+    total = (
+        "select {{ adapter.get_columns_in_relation(ref('near')) | map(attribute='name') "
+        "| join(' + ') }} as total from {{ ref('near') }}"
+    )
+    files = {
+        "models/first.sql": "select a from raw",
+        "models/far.sql": "select * from {{ ref('first') }}",
+        "models/near.sql": "select * from {{ ref('far') }}",
+        "models/m.sql": total,
+    }
+    team = dbt_team(tmp_path / "shop", files)
+    team.change("Two", {"models/first.sql": "select a, b from raw"})
+    team.change("Inline", {"models/far.sql": "select a, b from raw", "models/first.sql": None})
+    team.change("Filter", {"models/far.sql": "select a, b from raw where a > 0"})
+    team.change("Three", {"models/far.sql": "select a, b, c from raw where a > 0"})
+    assert [(subject, now) for subject, _, now in formulas(team.history("m.total"))] == [
+        ("Start", "near.a"),
+        ("Two", "near.a + near.b"),
+        ("Three", "near.a + near.b + near.c"),
+    ]

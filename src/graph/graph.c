@@ -9,7 +9,7 @@
 typedef struct {
     Once render_once, schema_once, analyse_once;
     const Rendering *rendering;
-    const Schema *schema;
+    const Analysis *schema_source; /* its own, or one of another revision with the same schema */
     _Atomic(const Analysis *) analysis;
     ResourceVec children;
 } Vertex;
@@ -166,8 +166,10 @@ static bool first_variants_alike(const Rendering *a, const Rendering *b) {
            str_eq(first->sql, other->sql);
 }
 
-/* The schema of the same model in the similar graph, if it must be this one's too. Else NULL. */
-static const Schema *borrow_schema(Graph *graph, const Resource *resource, Worker *worker) {
+static const Analysis *schema_source(Graph *graph, const Resource *resource, Worker *worker);
+
+/* What gave the same model its schema in the similar graph, if that must be this one's too. */
+static const Analysis *borrow_schema(Graph *graph, const Resource *resource, Worker *worker) {
     Graph *similar = graph->similar;
     const Resource *twin = similar ? project_find_twin(similar->project, resource) : NULL;
     if (!twin || resource->kind != RESOURCE_MODEL || !twin->has_sql ||
@@ -177,7 +179,7 @@ static const Schema *borrow_schema(Graph *graph, const Resource *resource, Worke
                               graph_render(similar, twin, worker)))
         return NULL;
 
-    const Analysis *analysis = graph_analyse(similar, twin, worker);
+    const Analysis *analysis = schema_source(similar, twin, worker);
     Request request = {graph, resource, worker};
     for (size_t i = 0; i < analysis->tables.len; i++) {
         const Table *table = analysis->tables.items[i];
@@ -185,23 +187,26 @@ static const Schema *borrow_schema(Graph *graph, const Resource *resource, Worke
         if (shape_compare(worker->scratch, table->schema, visible_schema(&request, owner)))
             return NULL;
     }
-    return analysis->schema;
+    return analysis;
+}
+
+static const Analysis *schema_source(Graph *graph, const Resource *resource, Worker *worker) {
+    Vertex *vertex = &graph->vertices[resource->index];
+    if (once_begin(&vertex->schema_once)) {
+        /* The asker is still using its scratch arena, and may go on to ask for many more. */
+        Worker nested = {worker->keep, arena_spare(worker->scratch)};
+        vertex->schema_source = borrow_schema(graph, resource, &nested);
+        if (!vertex->schema_source)
+            vertex->schema_source = graph_analyse(graph, resource, &nested);
+        arena_reset(nested.scratch);
+        once_end(&vertex->schema_once);
+    }
+    return vertex->schema_source;
 }
 
 const Schema *graph_schema(Graph *graph, const Resource *resource, Worker *worker) {
     const Schema *fixed = binding_fixed_schema(graph->project, resource);
     if (fixed || !resource->has_sql)
         return fixed ? fixed : schema_unknown();
-
-    Vertex *vertex = &graph->vertices[resource->index];
-    if (once_begin(&vertex->schema_once)) {
-        /* The asker is still using its scratch arena, and may go on to ask for many more. */
-        Worker nested = {worker->keep, arena_spare(worker->scratch)};
-        vertex->schema = borrow_schema(graph, resource, &nested);
-        if (!vertex->schema)
-            vertex->schema = graph_analyse(graph, resource, &nested)->schema;
-        arena_reset(nested.scratch);
-        once_end(&vertex->schema_once);
-    }
-    return vertex->schema;
+    return schema_source(graph, resource, worker)->schema;
 }

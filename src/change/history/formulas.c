@@ -321,6 +321,9 @@ static Trail *follow(Tracker *tracker, const Sighting *sighting) {
     watch_add(&tracker->walk->watch, sighting->version->pinner.pool, side->graph, &relation,
               side->column, is_upstream(tracker) ? WATCH_UPSTREAM : WATCH_FORMULA);
     walk_add_subject(tracker->walk, side->relation->name, side->relation);
+    const Rendering *rendering = graph_analysis(side->graph, side->relation)->rendering;
+    for (size_t i = 0; rendering && i < rendering->introspected.len; i++)
+        walk_add_introspected(tracker->walk, rendering->introspected.items[i]);
     Str name = name_of(arena, side);
     if (!strvec_contains(&tracker->names, name))
         vec_push(arena, &tracker->names, name);
@@ -376,19 +379,25 @@ static HistoryEntry confirm(Tracker *tracker, const Trail *trail, const Commit *
     return compare(tracker, older, &actual);
 }
 
-static void check_plainness(void *context, size_t index, Worker *worker) {
+static void analyse(void *context, size_t index, Worker *worker) {
     (void)index;
-    Sighting *sighting = context;
-    const StepSide *side = &sighting->side;
-    const Analysis *analysis = graph_analyse(side->graph, side->relation, worker);
-    sighting->has_column = analysis->rendering && analysis->rendering->introspected.len == 0 &&
-                           !analysis->reads_anything && schema_find(analysis->schema, side->column);
+    const StepSide *side = context;
+    graph_analyse(side->graph, side->relation, worker);
 }
 
-/* Whether its SQL spells the column out, and needs to know nothing of the models above it. */
-static bool is_plain(Sighting *sighting) {
-    if (sighting->side.relation)
-        pool_for(sighting->version->pinner.pool, 1, check_plainness, sighting);
+/* Whether its SQL spells the column out, and needs no more of the models above than is loaded. */
+static bool is_plain(const Walk *walk, Sighting *sighting) {
+    StepSide *side = &sighting->side;
+    if (!side->relation || !side->relation->has_sql)
+        return false;
+    pool_for(sighting->version->pinner.pool, 1, analyse, side);
+    const Analysis *analysis = graph_analysis(side->graph, side->relation);
+    const ResourceVec *introspected = &analysis->rendering->introspected;
+    for (size_t i = 0; i < introspected->len; i++)
+        if (!map_find(&walk->introspected, introspected->items[i]->name))
+            return false;
+    sighting->has_column =
+        !diag_failed(&analysis->flaw) && schema_find(analysis->schema, side->column);
     return sighting->has_column;
 }
 
@@ -396,40 +405,54 @@ static bool is_plain(Sighting *sighting) {
  * trail if it does, or else NULL. */
 static Trail *pass_quickly(Tracker *tracker, const Trail *trail, const Commit *parent) {
     Sighting newer = sight_trail(tracker, trail, EXTENT_NEAR);
-    if (!is_plain(&newer))
+    if (!is_plain(tracker->walk, &newer))
         return NULL;
     const Version *version = walk_load_older(tracker->walk, parent, newer.version, EXTENT_NEAR);
     Graph *graph = version->pinner.graph;
     Sighting older = {
         version,
         {graph, graph ? project_find(graph_project(graph), trail->id) : NULL, trail->column}};
-    if (!is_plain(&older))
+    if (!is_plain(tracker->walk, &older))
         return NULL;
     Contrast contrast = {tracker, &older, &newer};
     pool_for(version->pinner.pool, 1, compare_own, &contrast);
     return is_change(&contrast.entry) ? NULL : follow(tracker, &older);
 }
 
+static bool passes_all_parents(Tracker *tracker, const Trail *trail, const Commit *commit,
+                               void **parent_states) {
+    if (is_upstream(tracker) || trail->edited_by || commit->parents.len == 0)
+        return false;
+    bool all_pass = true;
+    for (size_t p = 0; p < commit->parents.len; p++) {
+        parent_states[p] = pass_quickly(tracker, trail, commit->parents.items[p]);
+        all_pass &= parent_states[p] != NULL;
+    }
+    return all_pass;
+}
+
+static HistoryEntry find_change(Tracker *tracker, const Trail *trail, const Commit *commit,
+                                Sighting *older, const Sighting *newer) {
+    if (diag_failed(&newer->problem))
+        return (HistoryEntry){0};
+    HistoryEntry entry = compare(tracker, older, newer);
+    if (entry.changes_formula && trail->commit != commit && !trail->edited_by)
+        return confirm(tracker, trail, commit, older, newer);
+    return entry;
+}
+
 static void visit(void *context, const Commit *commit, void *state, void **parent_states) {
     Tracker *tracker = context;
     const Trail *trail = state;
-    for (size_t p = 0; !is_upstream(tracker) && !trail->edited_by && p < commit->parents.len; p++)
-        parent_states[p] = pass_quickly(tracker, trail, commit->parents.items[p]);
-    size_t passed = 0;
-    for (size_t p = 0; p < commit->parents.len; p++)
-        passed += parent_states[p] != NULL;
-    if (passed > 0 && passed == commit->parents.len)
+    if (passes_all_parents(tracker, trail, commit, parent_states))
         return;
 
     const Commit *editor = trail->edited_by ? trail->edited_by : commit;
     Sighting newer = sight_trail(tracker, trail, EXTENT_UPSTREAM);
     if (!newer.side.relation)
         return;
-    bool is_known = !diag_failed(&newer.problem);
-    if (commit->parents.len == 0 && is_known) {
-        HistoryEntry added = compare(tracker, &(Sighting){0}, &newer);
-        if (added.changes_formula && trail->commit != commit && !trail->edited_by)
-            added = confirm(tracker, trail, commit, &(Sighting){0}, &newer);
+    if (commit->parents.len == 0) {
+        HistoryEntry added = find_change(tracker, trail, commit, &(Sighting){0}, &newer);
         if (is_change(&added))
             record(tracker, editor, &added);
     }
@@ -441,9 +464,7 @@ static void visit(void *context, const Commit *commit, void *state, void **paren
             parent_states[p] = step_over(tracker, trail, commit, &older);
             continue;
         }
-        HistoryEntry entry = is_known ? compare(tracker, &older, &newer) : (HistoryEntry){0};
-        if (entry.changes_formula && trail->commit != commit && !trail->edited_by)
-            entry = confirm(tracker, trail, commit, &older, &newer);
+        HistoryEntry entry = find_change(tracker, trail, commit, &older, &newer);
         differing += entry.changes_formula;
         if (is_change(&entry) && (commit->parents.len == 1 || (trail->edited_by && p == 0)))
             record(tracker, editor, &entry);

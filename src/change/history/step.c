@@ -256,7 +256,7 @@ static void enqueue_inputs(Search *search, const StepSide *side) {
 }
 
 static void compare_step(Search *search, const StepSide *older, const StepSide *newer) {
-    Worker nested = {search->worker->keep, arena_new()};
+    Worker nested = {search->worker->keep, arena_spare(search->worker->scratch)};
     if (older->relation && older->relation->has_sql && !has_same_tokens(older, newer, &nested)) {
         StepChange change = step_compare(search->out, older, newer, &nested);
         if (newer->column.len > 0)
@@ -264,7 +264,7 @@ static void compare_step(Search *search, const StepSide *older, const StepSide *
         if (newer->column.len > 0 ? change.formula_differs : change.rows_differ)
             vec_push(search->out, &search->edits, change.edit);
     }
-    arena_free(nested.scratch);
+    arena_reset(nested.scratch);
 }
 
 StepEditVec step_find_edits(Arena *out, const StepSide *older, const StepSide *newer,

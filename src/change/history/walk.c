@@ -65,14 +65,29 @@ static bool add_to_focus(Walk *walk, Extent extent, Str name) {
     return !map_find(focus, name) && map_add(walk->arena, focus, str_copy(walk->arena, name));
 }
 
-static void add_ancestors(Walk *walk, const Resource *relation) {
-    add_to_focus(walk, EXTENT_UPSTREAM, path_stem(relation->place.path));
-    if (!map_add(walk->arena, &walk->focus[EXTENT_UPSTREAM], str_copy(walk->arena, relation->id)))
+static void add_ancestors(Walk *walk, Extent extent, const Resource *relation) {
+    Map *focus = &walk->focus[extent];
+    add_to_focus(walk, extent, path_stem(relation->place.path));
+    if (map_find(focus, relation->id))
         return;
-    add_to_focus(walk, EXTENT_UPSTREAM, relation->name);
+    map_add(walk->arena, focus, str_copy(walk->arena, relation->id));
+    add_to_focus(walk, extent, relation->name);
     walk->needs_tasks |= relation->is_task_sql;
     for (size_t i = 0; i < relation->parents.len; i++)
-        add_ancestors(walk, relation->parents.items[i]);
+        add_ancestors(walk, extent, relation->parents.items[i]);
+}
+
+void walk_add_introspected(Walk *walk, const Resource *relation) {
+    if (map_find(&walk->introspected, relation->name))
+        return;
+    map_add(walk->arena, &walk->introspected, str_copy(walk->arena, relation->name));
+    add_ancestors(walk, EXTENT_NEAR, relation);
+}
+
+/* It grows whenever the extent does. What is introspected is upstream anyway. */
+static size_t count_names(const Walk *walk, Extent extent) {
+    return walk->subjects.entries.len +
+           (extent == EXTENT_NEAR ? walk->introspected.entries.len : 0);
 }
 
 void walk_add_subject(Walk *walk, Str name, const Resource *relation) {
@@ -86,7 +101,7 @@ void walk_add_subject(Walk *walk, Str name, const Resource *relation) {
     add_to_focus(walk, EXTENT_NEAR, path_stem(relation->place.path));
     for (size_t i = 0; i < relation->parents.len; i++)
         add_to_focus(walk, EXTENT_NEAR, relation->parents.items[i]->name);
-    add_ancestors(walk, relation);
+    add_ancestors(walk, EXTENT_UPSTREAM, relation);
 }
 
 typedef enum { FOCUS_ENOUGH, FOCUS_WIDENED, FOCUS_USELESS } FocusVerdict;
@@ -94,18 +109,22 @@ typedef enum { FOCUS_ENOUGH, FOCUS_WIDENED, FOCUS_USELESS } FocusVerdict;
 /* Adds the names that the subjects need and this project lacks. */
 static FocusVerdict widen_focus(Walk *walk, const Project *project, Extent extent) {
     FocusVerdict verdict = FOCUS_ENOUGH;
-    bool *is_needed = NEW_ARRAY(walk->batch, bool, project->resources.len);
+    bool *needs_parents = NEW_ARRAY(walk->batch, bool, project->resources.len);
     for (size_t i = project->resources.len; i-- > 0;) {
         const Resource *resource = project->resources.items[i];
-        if (!is_needed[i] && !map_find(&walk->subjects, resource->name))
+        bool is_subject = map_find(&walk->subjects, resource->name) != NULL;
+        needs_parents[i] |= extent == EXTENT_UPSTREAM
+                                ? is_subject
+                                : map_find(&walk->introspected, resource->name) != NULL;
+        if (!needs_parents[i] && !is_subject)
             continue;
         if (resource->reads_graph)
             return FOCUS_USELESS;
         for (size_t m = 0; m < resource->missing.len; m++)
             if (add_to_focus(walk, extent, resource->missing.items[m].name))
                 verdict = FOCUS_WIDENED;
-        for (size_t p = 0; extent == EXTENT_UPSTREAM && p < resource->parents.len; p++)
-            is_needed[resource->parents.items[p]->index] = true;
+        for (size_t p = 0; needs_parents[i] && p < resource->parents.len; p++)
+            needs_parents[resource->parents.items[p]->index] = true;
     }
     return verdict;
 }
@@ -139,14 +158,18 @@ static Graph *load_graph(Walk *walk, Version *version) {
                    : graph_new(walk->batch, project);
 }
 
+static bool covers(const Walk *walk, const Version *version, Extent extent) {
+    return version->extent == EXTENT_WHOLE ||
+           (version->extent >= extent && version->name_count == count_names(walk, version->extent));
+}
+
 const Version *walk_load(Walk *walk, const Commit *commit, Str directory, Extent extent) {
     if (walk->past->project->kind != PROJECT_DBT)
         extent = EXTENT_WHOLE;
     for (size_t i = 0; i < walk->versions.len; i++) {
         const Version *known = walk->versions.items[i];
         if (known->commit == commit && str_eq(known->directory, directory) &&
-            (known->extent == EXTENT_WHOLE ||
-             (known->extent >= extent && known->subject_count == walk->subjects.entries.len)))
+            covers(walk, known, extent))
             return known;
     }
     if (!walk->batch) {
@@ -157,7 +180,7 @@ const Version *walk_load(Walk *walk, const Commit *commit, Str directory, Extent
     *version = (Version){commit,
                          str_copy(walk->arena, directory),
                          extent,
-                         walk->subjects.entries.len,
+                         count_names(walk, extent),
                          {walk->batch, walk->pool}};
     version->pinner.graph = load_graph(walk, version);
     vec_push(walk->batch, &walk->versions, version);
@@ -221,9 +244,23 @@ static void hand_down(Walker *walker, const Commit *parent, void *state) {
     walker->waiting++;
 }
 
+static bool is_yaml(const LogEdit *edit) {
+    return path_has_extension(edit->path, ".yml .yaml");
+}
+
+/* YAML has to be parsed to tell, so it comes last. */
+static bool any_matters(const Visitor *visitor, const LogEditVec *edits) {
+    for (size_t i = 0; i < edits->len; i++)
+        if (!is_yaml(&edits->items[i]) && visitor->matters(visitor->context, &edits->items[i]))
+            return true;
+    for (size_t i = 0; i < edits->len; i++)
+        if (is_yaml(&edits->items[i]) && visitor->matters(visitor->context, &edits->items[i]))
+            return true;
+    return false;
+}
+
 /* The first parent from which nothing that matters differs, or NULL. */
 static const Commit *find_like_parent(Walker *walker, const Commit *commit) {
-    const Visitor *visitor = walker->visitor;
     for (size_t p = 0; p < commit->parents.len; p++) {
         LogEditVec edits;
         arena_reset(walker->scratch);
@@ -232,10 +269,7 @@ static const Commit *find_like_parent(Walker *walker, const Commit *commit) {
             walker->end.unreadable = commit;
             return NULL;
         }
-        bool matters = false;
-        for (size_t i = 0; i < edits.len && !matters; i++)
-            matters = visitor->matters(visitor->context, &edits.items[i]);
-        if (!matters)
+        if (!any_matters(walker->visitor, &edits))
             return commit->parents.items[p];
     }
     return NULL;

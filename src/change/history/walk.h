@@ -23,7 +23,9 @@ typedef struct {
 
 /* How much of a dbt project is loaded. */
 typedef enum {
-    EXTENT_NEAR,     /* the subjects and their parents, whose columns are then mostly unknown */
+    /* The subjects and their parents, whose columns are then mostly unknown, and the introspected
+     * relations with all above them. */
+    EXTENT_NEAR,
     EXTENT_UPSTREAM, /* the subjects and all above them */
     EXTENT_WHOLE,
 } Extent;
@@ -32,8 +34,8 @@ typedef struct {
     const Commit *commit;
     Str directory;
     Extent extent;
-    size_t subject_count; /* when it was loaded */
-    Pinner pinner;        /* its graph is NULL if there is no project, or if `error` says why not */
+    size_t name_count; /* of the relations that its extent was asked to hold */
+    Pinner pinner;     /* its graph is NULL if there is no project, or if `error` says why not */
     Diag error;
 } Version;
 
@@ -42,9 +44,9 @@ typedef struct {
     const Past *past;
     Log *log;
     Watch watch;
-    Map subjects;            /* names of relations */
-    Map focus[EXTENT_WHOLE]; /* the names that each extent has needed so far */
-    bool needs_tasks;        /* one of those relations is written by a task's SQL */
+    Map subjects, introspected; /* names of relations */
+    Map focus[EXTENT_WHOLE];    /* the names that each extent has needed so far */
+    bool needs_tasks;           /* one of those relations is written by a task's SQL */
     /* Revisions share their work and so their memory, which is freed a batch at a time. */
     Arena *batch;
     Pool *pool;
@@ -58,6 +60,8 @@ Walk *walk_open(Arena *arena, const Past *past, Diag *error);
 /* Versions that are loaded from now on hold the relation with this name, if they have one.
  * `relation` is the same in some version, or NULL. */
 void walk_add_subject(Walk *walk, Str name, const Resource *relation);
+/* For a relation whose columns a subject's template asks for. */
+void walk_add_introspected(Walk *walk, const Resource *relation);
 const Version *walk_load(Walk *walk, const Commit *commit, Str directory, Extent extent);
 /* The same project as in `newer`, though its folder may have moved. */
 const Version *walk_load_older(Walk *walk, const Commit *commit, const Version *newer,

@@ -63,9 +63,9 @@ Str meaning_table_name(const Project *project, Str table_key) {
 static const Makeup *makeup(Meanings *meanings, const Resource *resource, Worker *worker) {
     Step *step = &meanings->steps[resource->index];
     if (once_begin(&step->has_makeup)) {
-        Worker nested = {worker->keep, arena_new()};
+        Worker nested = {worker->keep, arena_spare(worker->scratch)};
         step->makeup = makeup_of(&meanings->context, resource, &nested);
-        arena_free(nested.scratch);
+        arena_reset(nested.scratch);
         once_end(&step->has_makeup);
     }
     return &step->makeup;
@@ -404,8 +404,8 @@ static void add_types(const Work *work, Form *form) {
 }
 
 static Form make_form(Meanings *meanings, const Resource *resource, Proof proof,
-                      const StrVec *wanted, Arena *keep) {
-    Worker worker = {keep, arena_new()};
+                      const StrVec *wanted, Worker *asker) {
+    Worker worker = {asker->keep, arena_spare(asker->scratch)};
     Work work = {meanings,
                  resource,
                  project_of(meanings->project, resource),
@@ -430,7 +430,7 @@ static Form make_form(Meanings *meanings, const Resource *resource, Proof proof,
     }
     mix_in(&form.rows, has_queries ? hash_feedback(&work, &form) : (Hash){0});
     mix_in(&form.rows, besides);
-    arena_free(worker.scratch);
+    arena_reset(worker.scratch);
     return form;
 }
 
@@ -443,7 +443,7 @@ static const Form *form_of(Meanings *meanings, const Resource *resource, Proof p
         if (twin && hash_eq(text_of(similar, twin, worker), text_of(meanings, resource, worker)))
             step->forms[proof] = *form_of(similar, twin, proof, worker);
         else
-            step->forms[proof] = make_form(meanings, resource, proof, &(StrVec){0}, worker->keep);
+            step->forms[proof] = make_form(meanings, resource, proof, &(StrVec){0}, worker);
         once_end(&step->has_form[proof]);
     }
     return &step->forms[proof];
@@ -461,7 +461,7 @@ static Form form_with_keys(Meanings *meanings, const Resource *resource, const S
     for (size_t i = 0; stands_alone && schema_is_open(schema) && i < keys->len; i++)
         if (!str_is(keys->items[i], MEANING_REST) && !schema_find(schema, keys->items[i]))
             vec_push(worker->scratch, &unlisted, keys->items[i]);
-    return unlisted.len > 0 ? make_form(meanings, resource, proof, &unlisted, worker->keep)
+    return unlisted.len > 0 ? make_form(meanings, resource, proof, &unlisted, worker)
                             : *form_of(meanings, resource, proof, worker);
 }
 
