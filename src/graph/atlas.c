@@ -194,6 +194,7 @@ static void sort_unique_links(ColumnLinkVec *links) {
 
 static ColumnLinkVec link_columns(const Maker *maker, Arena *out, const ColumnRefVec *reads) {
     ColumnLinkVec links = {0};
+    vec_reserve(out, &links, reads->len);
     for (size_t i = 0; i < reads->len; i++) {
         ColumnRef read = reads->items[i];
         uint32_t position = position_of(maker, read.table);

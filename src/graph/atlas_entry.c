@@ -34,7 +34,8 @@ const char *atlas_known_from(const AtlasColumn *column) {
 static AtlasColumn *add_column(Arena *out, AtlasEntry *entry, Str name, Str key, KnownFrom from) {
     AtlasColumn *column = atlas_entry_column(entry, key);
     if (!column) {
-        AtlasColumn added = {str_copy(out, name), str_copy(out, key), .known_from = from};
+        AtlasColumn added = {.key = str_copy(out, key), .known_from = from};
+        added.name = str_eq(name, key) ? added.key : str_copy(out, name);
         map_add(out, &entry->by_key, added.key);
         vec_push(out, &entry->columns, added);
         column = &vec_last(&entry->columns);
