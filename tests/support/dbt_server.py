@@ -39,6 +39,7 @@ def warm_up() -> None:
             Path(folder, name).parent.mkdir(exist_ok=True)
             Path(folder, name).write_text(text)
         options = [f"--project-dir={folder}", f"--profiles-dir={folder}", "--quiet"]
+        options += ["--no-static-parser"]  # it starts a pool of threads
         for adapter in outputs:
             outcome = dbtRunner().invoke(["parse", "--target", adapter, *options])
             assert outcome.success, outcome.exception
@@ -60,6 +61,8 @@ def main() -> None:
     answers = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
     warm_up()
+    threads = list(Path("/proc/self/task").glob("*"))
+    assert len(threads) <= 1, "a fork would wait for ever for threads that it does not have"
     gc.freeze()
     for line in sys.stdin:
         if child := os.fork():
