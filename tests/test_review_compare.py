@@ -304,6 +304,18 @@ def test_a_plain_project_reads_its_rebuilt_parents(engine, tmp_path, request):
     assert [causes(found) for found in report["findings"]] == [[("taxed", "price")]] * 3
 
 
+def test_a_declared_primary_key_may_have_a_comma_in_its_type(tmp_path, request):
+    plain = Plain(tmp_path, new_warehouse("duckdb", tmp_path, request), {"raw": "select 1 as k"})
+    sql = (
+        "create table prod.t (k decimal(9, 2) primary key, v int);"
+        "insert into prod.t select k, 1 from prod.raw"
+    )
+    plain.warehouse.query(sql)
+    plain.project.commit({"t.sql": sql})
+    report = plain.review({"t": sql.replace("k, 1", "k, 2")})
+    assert by_name(report)["t"]["comparison"]["key"] == ["k"]
+
+
 def test_what_a_plain_branch_does_to_lasting_tables_is_seen(project, tmp_path, request):
     warehouse = new_warehouse("duckdb", tmp_path, request)
     lasting = ["raw", "via_temporary", "via_staging", "log", "dropped", "outside"]

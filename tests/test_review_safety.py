@@ -203,6 +203,14 @@ def test_only_a_hook_writes_outside_the_schema(shop):
         "hook_on_a_ref": hooked("delete from {{ ref('slow') }}"),
         "hook_on_a_name": hooked("truncate table prod.slow"),
         "hook_on_a_bare_name": hooked("set search_path = 'prod'; delete from slow"),
+        "hook_moves_rows": hooked(
+            "with gone as (delete from {{ ref('slow') }} returning id) "
+            "insert into audit.runs select 'x' from gone"
+        ),
+        "hook_updates_in_with": hooked(
+            "with u as (update only prod.slow set id = 2 returning id) select * from u"
+        ),
+        "hook_copies": hooked("copy prod.slow from 'rows.csv'"),
         "drops_a_temporary_twice": runs(
             "create temporary table slow (id int); drop table slow; drop table slow"
         ),
@@ -216,6 +224,10 @@ def test_only_a_hook_writes_outside_the_schema(shop):
         + "{% do run_query('create temporary table s (id int); insert into s values (1)') %}"
         + "select * from s",
         "audits": hooked("insert into audit.runs values ('{{ target.name }}')"),
+        "reads_prod": hooked(
+            "create temporary table seen as select * from prod.slow; "
+            "with s as (select id from prod.slow) select * from s; analyze prod.slow"
+        ),
         "elsewhere": "{{ config(schema='x', alias='a\"; drop schema prod cascade; --') }}"
         "select '{{ env_var('NOT_SET', 'usual') }}' as id",
     }

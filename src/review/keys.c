@@ -47,12 +47,22 @@ static void add_primary_key(Keys *keys, const Resource *resource) {
     add_candidate(keys, &marked, "its primary key");
 }
 
+/* Up to the next comma outside parentheses, such as those of decimal(9, 2). */
+static Str take_column(Str *rest) {
+    size_t end = 0;
+    for (int depth = 0; end < rest->len && (depth > 0 || rest->ptr[end] != ','); end++)
+        depth += (rest->ptr[end] == '(') - (rest->ptr[end] == ')');
+    Str column = str_slice(*rest, 0, end);
+    *rest = str_slice(*rest, end + 1, rest->len);
+    return str_trim(column);
+}
+
 /* A plain SQL table's constraints are kept as text: "id integer primary key, ..." for those of its
  * columns, and "primary key (a, b)" among its options. */
 static void add_declared_key(Keys *keys, const Resource *resource) {
     Str columns = data_text(data_get(resource->config, "constraints"));
     while (columns.len > 0) {
-        Str column = str_trim(str_take_until(&columns, ','));
+        Str column = take_column(&columns);
         if (str_find(str_lower(keys->out, column), STR("primary key")) != STR_NOT_FOUND) {
             Str name = str_take_until(&column, ' ');
             add_candidate(keys, &(StrVec){&name, 1, 1}, "its primary key");

@@ -81,13 +81,6 @@ static void word_stage(void *context, size_t index, Worker *worker) {
         stage->checksum = lock_hex(worker->keep, checksum);
 }
 
-static bool has_position(const PositionVec *positions, uint32_t position) {
-    for (size_t i = 0; i < positions->len; i++)
-        if (positions->items[i] == position)
-            return true;
-    return false;
-}
-
 static int compare_inputs(const void *left, const void *right) {
     const Stage *a = ((const StageInput *)left)->stage, *b = ((const StageInput *)right)->stage;
     int order = str_compare(a->name, b->name);
@@ -109,8 +102,8 @@ static void link_stage(Worder *worder, size_t index) {
             stage_seal(table);
             input.stage = table;
         }
-        input.how = (has_position(&entry->nullable, position) ? READ_OPTIONAL : 0) |
-                    (has_position(&entry->read_before, position) ? READ_BEFORE_WINDOW : 0);
+        input.how = (positions_contain(&entry->nullable, position) ? READ_OPTIONAL : 0) |
+                    (positions_contain(&entry->read_before, position) ? READ_BEFORE_WINDOW : 0);
         vec_push(arena, &stage->inputs, input);
     }
     vec_sort(&stage->inputs, compare_inputs);

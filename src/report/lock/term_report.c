@@ -19,13 +19,6 @@ typedef struct {
     FactList lists[LIST_COUNT];
 } Facts;
 
-static bool has_position(const PositionVec *positions, size_t position) {
-    for (size_t i = 0; i < positions->len; i++)
-        if (positions->items[i] == position)
-            return true;
-    return false;
-}
-
 /* Being related goes both ways, whichever term says so. */
 static Facts gather(Arena *out, const TermReport *report) {
     const Term *written = report->term->written;
@@ -33,11 +26,11 @@ static Facts gather(Arena *out, const TermReport *report) {
     StrVec related = {0}, broader = {0}, narrower = {0};
     for (size_t i = 0; i < report->glossary->terms.len; i++) {
         const GlossaryTerm *other = &report->glossary->terms.items[i];
-        if (has_position(&report->term->related, i) || has_position(&other->related, own))
+        if (positions_contain(&report->term->related, i) || positions_contain(&other->related, own))
             vec_push(out, &related, other->name);
-        if (has_position(&report->term->broader, i))
+        if (positions_contain(&report->term->broader, i))
             vec_push(out, &broader, other->name);
-        if (has_position(&other->broader, own))
+        if (positions_contain(&other->broader, own))
             vec_push(out, &narrower, other->name);
     }
     return (Facts){

@@ -48,6 +48,9 @@ ChangedItemVec review_changed_items(Arena *out, const Review *review);
 
 /* "1,200 rows". */
 Str review_count(Arena *out, int64_t count, const char *noun);
+
+/* ---- review_sentences.c ---- */
+
 /* What follows the name of the node, or of its column. */
 Str review_finding_message(Arena *out, const Review *review, const ReviewFinding *finding);
 /* "the formula of stg_payments.amount changed". */

@@ -14,25 +14,54 @@ static const Resource *deployed_namesake(const Task *task, Str name) {
     return NULL;
 }
 
-static const Resource *deployed_target(const Task *task, const AstNameVec *name) {
-    if (name->len == 1)
-        return deployed_namesake(task, name->items[0].text);
+static bool spares(Task *task, const StrVec *keys) {
+    const Resource *written =
+        keys->len == 1
+            ? deployed_namesake(task, keys->items[0])
+            : project_find_table(task->project, project_table_key(task->arena, task->project,
+                                                                  keys->items, keys->len));
+    return !written || written->kind == RESOURCE_SOURCE ||
+           task_refuse(task, "a hook would change '%.*s' in %.*s itself", STR_ARG(written->name),
+                       STR_ARG(task->project->target));
+}
+
+static bool spares_name(Task *task, const AstNameVec *name) {
     StrVec keys = {0};
     for (size_t i = 0; i < name->len; i++)
         vec_push(task->arena, &keys,
                  dialect_table_key(task->arena, task->dialect, name->items[i].text,
                                    name->items[i].quoted));
-    const Resource *resource = project_find_table(
-        task->project, project_table_key(task->arena, task->project, keys.items, keys.len));
-    return resource && resource->kind != RESOURCE_SOURCE ? resource : NULL;
+    return keys.len == 0 || spares(task, &keys);
 }
 
-static bool spares_deployed(Task *task, const Statement *statement) {
-    const Resource *written = deployed_target(task, &statement->target);
-    for (size_t i = 0; !written && i < statement->targets.len; i++)
-        written = deployed_target(task, &statement->targets.items[i]);
-    return !written || task_refuse(task, "a hook would change '%.*s' in %.*s itself",
-                                   STR_ARG(written->name), STR_ARG(task->project->target));
+static bool spares_targets(Task *task, const Statement *statement) {
+    bool is_spared = spares_name(task, &statement->target);
+    for (size_t i = 0; is_spared && i < statement->targets.len; i++)
+        is_spared = spares_name(task, &statement->targets.items[i]);
+    return is_spared;
+}
+
+/* The parser gives no target for a write in a WITH clause, or for a statement that it does not
+ * model, so each verb that may begin a statement is followed to the name after it. */
+static bool spares_other_names(Task *task, Str sql) {
+    const Token *first = token_scan(task->arena, task->dialect, sql).items;
+    for (const Token *verb = first; verb->kind != TOKEN_END; verb++) {
+        if (!guard_is_word(sql, verb,
+                           "insert|update|delete|merge|truncate|copy|refresh|create|drop") ||
+            (verb > first && !guard_is_word(sql, verb - 1, "(|)|analyze")))
+            continue;
+        const Token *name = verb + 1;
+        while (guard_is_word(sql, name,
+                             "into|from|only|overwrite|or|replace|ignore|table|materialized|view|"
+                             "concurrently|if|exists"))
+            name++;
+        StrVec keys;
+        const Token *after = rewrite_read_name(task, sql, name, &keys);
+        bool only_reads = guard_is_word(sql, verb, "copy") && guard_is_word(sql, after, "to");
+        if (keys.len > 0 && !only_reads && !spares(task, &keys))
+            return false;
+    }
+    return true;
 }
 
 /* A later pass only wants the rows again. A named index or constraint would also clash. */
@@ -61,7 +90,9 @@ bool hooks_run_statement(Task *task, Str text, const Statement *statement, Rows 
         return guard_is_word(sql, first, "begin|start") ? task_begin_transaction(task)
                                                         : task_commit(task);
     }
-    if (effect == EFFECT_OUTSIDE && !spares_deployed(task, statement))
+    if (effect == EFFECT_OUTSIDE && !spares_targets(task, statement))
+        return false;
+    if ((effect == EFFECT_OUTSIDE || effect == EFFECT_UNKNOWN) && !spares_other_names(task, sql))
         return false;
     /* A hook that selects and keeps no rows is there for what its functions do. */
     if (effect == EFFECT_READS && !rows)

@@ -243,13 +243,6 @@ static bool find_changed_values(const Keyed *keyed) {
     return true;
 }
 
-static bool is_in_key(const PositionVec *key, uint32_t position) {
-    for (size_t i = 0; i < key->len; i++)
-        if (key->items[i] == position)
-            return true;
-    return false;
-}
-
 /* ---- Whether the key is one ---- */
 
 static bool find_faults(Comparer *comparer, Str source, const PositionVec *key, KeyFaults *faults) {
@@ -311,7 +304,7 @@ bool compare_keyed(Comparer *comparer, const PositionVec *key, KeyCheck *check) 
     Keyed keyed = {comparer, key, check->target.null_rows > 0, {"changed"}, {"near"}};
     for (size_t i = 0; i < comparer->compared.len; i++) {
         uint32_t position = comparer->compared.items[i];
-        if (is_in_key(key, position))
+        if (positions_contain(key, position))
             continue;
         vec_push(comparer->out, &keyed.changed.columns, position);
         if (compare_has_tolerance(column_at(&keyed, position)))
