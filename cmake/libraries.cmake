@@ -10,7 +10,8 @@ set(library_rows
     "yajl|yajl_s|libyajl-dev|yajl-devel|yajl"
     "libpcre2-8|pcre2-8|libpcre2-dev|pcre2-devel|pcre2"
     "libxxhash|xxhash|libxxhash-dev|xxhash-devel|xxhash"
-    "libmd|md|libmd-dev|libmd-devel|libmd")
+    "libmd|md|libmd-dev|libmd-devel|libmd"
+    "zlib|z|zlib1g-dev|zlib-devel|zlib")
 
 if(SKBUILD)
   set(licence_folder "${SKBUILD_METADATA_DIR}/licenses")

@@ -50,7 +50,7 @@ def build_without_guard(folder, name, guard, replacement):
 
     entries = json.loads((BUILD / "compile_commands.json").read_text(encoding="utf-8"))
     command = shlex.split(next(e["command"] for e in entries if e["file"] == str(source)))
-    packages = ["yaml-0.1", "yajl", "libpcre2-8", "libxxhash", "libmd"]
+    packages = ["yaml-0.1", "yajl", "libpcre2-8", "libxxhash", "libmd", "zlib"]
     libraries = subprocess.check_output(["pkg-config", "--libs", *packages], text=True).split()
     inputs = [folder / name, ROOT / "src" / "cli" / "main.c", BUILD / "libdownwind_core.a"]
     compiler = command[: command.index("-o")]

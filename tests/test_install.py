@@ -74,12 +74,12 @@ def test_a_wheel_builds_without_warnings_and_carries_all_that_it_needs(tmp_path,
         paths = [name.split("/") for name in archive.namelist()]
     assert ["downwind", "py.typed"] in paths
     licensed = {path[2] for path in paths if path[1] == "licenses"}
-    assert licensed == {"LICENSE", "libmd", "libyaml", "pcre2", "xxhash", "yajl"}
+    assert licensed == {"LICENSE", "libmd", "libyaml", "pcre2", "xxhash", "yajl", "zlib"}
     assert_works(install(tmp_path / "env", "--no-index", wheel), dbt_project)
 
 
 def test_a_missing_library_is_named_for_each_system(tmp_path):
-    for module in "yaml-0.1", "libpcre2-8", "libxxhash":
+    for module in "yaml-0.1", "libpcre2-8", "libxxhash", "zlib":
         shutil.copy(run("pkg-config", "--path", module).stdout.strip(), tmp_path)
     only_those = {"PKG_CONFIG_LIBDIR": str(tmp_path), "PKG_CONFIG_PATH": ""}
     said = run("cmake", "-GNinja", ROOT, cwd=tmp_path, env=only_those, code=1).stderr

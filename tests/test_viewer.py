@@ -56,7 +56,7 @@ def assert_the_page_holds_the_data(folder, *, is_packed):
     texts = re.findall(r'<script id="\w+" type="text/plain">([^<]*)</script>', page)
     if is_packed:
         lines = [map(base64.b64decode, text.split()) for text in texts]
-        texts = [b"".join(zlib.decompress(line, wbits=-15) for line in own) for own in lines]
+        texts = [b"".join(zlib.decompress(line) for line in own) for own in lines]
     outline, details = map(json.loads, texts)
     assert {**outline, "details": details} == json.loads((folder / "explain.json").read_text())
 

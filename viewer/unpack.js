@@ -8,7 +8,7 @@ function inflateLine(line) {
   const binary = atob(line);
   const bytes = new Uint8Array(binary.length);
   for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
-  const stream = new Response(bytes).body?.pipeThrough(new DecompressionStream("deflate-raw"));
+  const stream = new Response(bytes).body?.pipeThrough(new DecompressionStream("deflate"));
   return new Response(stream).text();
 }
 

@@ -39,8 +39,9 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - run: brew install pkgconf libyaml yajl pcre2 xxhash libmd
-      - run: scripts/build-wheel dist
+      - run: brew install pkgconf libyaml yajl pcre2 xxhash libmd zlib
+      # The system's zlib has no archive, and Homebrew keeps its own out of the way.
+      - run: PKG_CONFIG_PATH="$(brew --prefix zlib)/lib/pkgconfig" scripts/build-wheel dist
       - uses: actions/upload-artifact@v4
         with:
           name: wheel-${{ matrix.runner }}

@@ -2,9 +2,9 @@
 
 #include <assert.h>
 #include <sha2.h>
+#include <zlib.h>
 
 #include "base/buf.h"
-#include "report/graph/deflate.h"
 
 /* Data of up to this many bytes stays as it is, for whoever reads or searches the file. */
 enum { MOST_PLAIN_DATA = 512 * 1024 };
@@ -63,10 +63,13 @@ static void escape_part(void *parts, size_t index, Worker *worker) {
 /* One line: the part, compressed and in base64. viewer/unpack.js undoes it. */
 static void pack_part(void *parts, size_t index, Worker *worker) {
     Str *part = (Str *)parts + index;
-    Str packed = deflate_text(worker->scratch, *part);
+    uLongf size = compressBound(part->len);
+    uint8_t *packed = arena_alloc_raw(worker->scratch, size);
+    int status = compress2(packed, &size, (const Bytef *)part->ptr, part->len, Z_BEST_SPEED);
+    assert(status == Z_OK);
     Buf line = {worker->scratch};
     buf_add_char(&line, '\n');
-    add_base64(&line, (const uint8_t *)packed.ptr, packed.len);
+    add_base64(&line, packed, size);
     *part = str_copy(worker->keep, buf_str(&line));
 }
 
