@@ -18,8 +18,10 @@ static bool is_built(const Pair *pair) {
 
 /* The diff passes over `full_refresh`, since it changes nothing in a fresh build. */
 static bool is_refreshed_otherwise(const Pair *pair) {
-    return pair_has_both(pair) && checker_always_refreshes(pair->sides[SIDE_BASE]) !=
-                                      checker_always_refreshes(pair->sides[SIDE_HEAD]);
+    const Resource *base = pair->sides[SIDE_BASE], *head = pair->sides[SIDE_HEAD];
+    return pair_has_both(pair) &&
+           (checker_starts_refreshing(base, head) ||
+            checker_always_refreshes(base) != checker_always_refreshes(head));
 }
 
 static bool is_switched_off(const Pair *pair) {

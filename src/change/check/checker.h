@@ -102,6 +102,8 @@ bool checker_has_name_of(const Data *data, const Resource *relation);
 bool checker_refers_to(const ColumnRefVec *references, const Resource *relation, Str key);
 /* Whether it will be built anew on each run, whatever its materialization. */
 bool checker_always_refreshes(const Resource *resource);
+/* Whether that is new, for certain or with the variables and target that are assumed. */
+bool checker_starts_refreshing(const Resource *base, const Resource *head);
 
 static inline bool checker_keeps_rows(const Resource *resource) {
     return resource->may_be_incremental || resource->kind == RESOURCE_SNAPSHOT;

@@ -9,9 +9,17 @@ Str checker_setting(const Resource *resource, const char *key) {
     return data_text(data_get(resource->config, key));
 }
 
+static bool refreshes_as_assumed(const Resource *resource) {
+    return data_bool_or(data_get(resource->config, "full_refresh"), false);
+}
+
 bool checker_always_refreshes(const Resource *resource) {
-    return data_bool_or(data_get(resource->config, "full_refresh"), false) &&
-           !project_doubts_setting(resource, "full_refresh");
+    return refreshes_as_assumed(resource) && !project_doubts_setting(resource, "full_refresh");
+}
+
+bool checker_starts_refreshing(const Resource *base, const Resource *head) {
+    return (refreshes_as_assumed(head) && !refreshes_as_assumed(base)) ||
+           (checker_always_refreshes(head) && !checker_always_refreshes(base));
 }
 
 Str checker_test_macro(const Resource *test) {

@@ -20,9 +20,11 @@ static const Rule rematerialized = {"materialization-changed", SEVERITY_WARNING,
 static const Rule history_lost = {
     "history-lost", SEVERITY_DESTRUCTIVE, "history", NULL,
     "Copy the table first. Its past versions cannot be computed again."};
-static const Rule always_refreshed = {"full-refresh-forced", SEVERITY_WARNING, "config",
-                                      "`full_refresh: true` rebuilds it on every run, without the "
-                                      "rows that its inputs no longer have"};
+static const Rule always_refreshed = {
+    "full-refresh-forced", SEVERITY_WARNING, "config",
+    "`full_refresh: true` rebuilds it on every run, without the "
+    "rows that its inputs no longer have",
+    "Leave `full_refresh` unset, and pass --full-refresh to the one run that needs it."};
 static const Rule unknown_materialization = {
     "unknown-materialization", SEVERITY_WARNING, "unknown", NULL,
     "If it handles columns as an incremental model does, say so by setting `on_schema_change`."};
@@ -186,8 +188,7 @@ void storage_check(Subject *subject) {
             checker_find(subject, &disabled, NULL);
         check_move(subject);
         check_materialization(subject);
-        if (base->may_be_incremental && checker_always_refreshes(head) &&
-            !checker_always_refreshes(base))
+        if (base->may_be_incremental && checker_starts_refreshing(base, head))
             checker_find(subject, &always_refreshed, NULL);
     }
 

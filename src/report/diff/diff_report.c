@@ -39,7 +39,8 @@ static void count_relation(DiffSummary *summary, const RelationDiff *relation) {
     summary->indeterminate += relation->semantic == SEMANTIC_INDETERMINATE;
     summary->equivalent += relation->semantic == SEMANTIC_EQUIVALENT;
     summary->rows_changed += relation->rows.semantic == SEMANTIC_MEANING_CHANGED;
-    for (size_t i = 0; i < relation->config.len; i++)
+    bool is_built = report_is_built(diff_report_resource(relation));
+    for (size_t i = 0; is_built && i < relation->config.len; i++)
         summary->renamed += str_is(relation->config.items[i].key, "name");
     summary->breaking += relation->rows.breaking;
     summary->known_breaking +=
