@@ -11,7 +11,7 @@
  * under its own matching of the readings. */
 typedef struct {
     bool same_rows;
-    bool *same;  /* for each pair of columns */
+    bool *same;  /* for each pair of columns, if the rows are the same */
     size_t open; /* columns on both sides that it does not prove */
 } Proof;
 
@@ -40,23 +40,32 @@ static bool is_unresolved(const Comparer *c, const ColumnPair *pair) {
     return false;
 }
 
+/* Whether they differ at most in which reading or draw they name. */
+static bool look_alike(const Comparer *c, const Node *was, const Node *now) {
+    return hash_eq(node_hash(c->plan, was), node_hash(c->plan, now));
+}
+
+static bool pair_looks_alike(const Comparer *c, const Shape shapes[SIDES], const ColumnPair *pair) {
+    return is_on_both_sides(pair) && look_alike(c, shapes[BASE].columns.items[pair->at[BASE]],
+                                                shapes[HEAD].columns.items[pair->at[HEAD]]);
+}
+
 /* Columns that look alike on both sides number the readings first, so that an edited column cannot
  * turn the numbering against the others. */
 static void find_look_alikes(Comparer *c, const Shape shapes[SIDES], bool *alike[SIDES]) {
-    Labelling unlabelled = {c->plan};
     for (size_t side = 0; side < SIDES; side++)
         alike[side] = NEW_ARRAY(c->arena, bool, shapes[side].columns.len);
     for (size_t i = 0; i < c->pairing.pairs.len; i++) {
-        const size_t *at = c->pairing.pairs.items[i].at;
-        if (!is_on_both_sides(&c->pairing.pairs.items[i]))
-            continue;
-        alike[BASE][at[BASE]] = alike[HEAD][at[HEAD]] =
-            hash_eq(labelling_hash(&unlabelled, shapes[BASE].columns.items[at[BASE]]),
-                    labelling_hash(&unlabelled, shapes[HEAD].columns.items[at[HEAD]]));
+        const ColumnPair *pair = &c->pairing.pairs.items[i];
+        if (pair_looks_alike(c, shapes, pair))
+            alike[BASE][pair->at[BASE]] = alike[HEAD][pair->at[HEAD]] = true;
     }
 }
 
 static Proof prove(Comparer *c, const Shape shapes[SIDES], bool *const decides_first[SIDES]) {
+    /* No numbering can make up for a difference that shows without any. */
+    if (!look_alike(c, shapes[BASE].rows, shapes[HEAD].rows))
+        return (Proof){0};
     Fingerprints prints[SIDES];
     for (size_t side = 0; side < SIDES; side++)
         prints[side] = fingerprint_shape(c->plan, &shapes[side], c->pairing.keys[side].items,
@@ -91,12 +100,9 @@ static Proof better_of(Proof a, Proof b) {
 static Proof try_other_numberings(Comparer *c, const Shape shapes[SIDES], Proof best) {
     enum { MOST_TRIES = 4 };
     size_t tries = 0;
-    Labelling unlabelled = {c->plan};
     for (size_t i = 0; i < c->pairing.pairs.len && tries < MOST_TRIES && best.open; i++) {
         const ColumnPair *pair = &c->pairing.pairs.items[i];
-        if (best.same[i] || !is_on_both_sides(pair) ||
-            !hash_eq(labelling_hash(&unlabelled, shapes[BASE].columns.items[pair->at[BASE]]),
-                     labelling_hash(&unlabelled, shapes[HEAD].columns.items[pair->at[HEAD]])))
+        if (best.same[i] || !pair_looks_alike(c, shapes, pair))
             continue;
         bool *decides[SIDES];
         for (size_t side = 0; side < SIDES; side++) {
@@ -130,10 +136,9 @@ static Proof find_proof(Comparer *c) {
 }
 
 static Hash placed_names(Comparer *c, size_t side) {
-    Labelling unlabelled = {c->plan};
     Hash all = {0};
     for (size_t i = 0; i < c->expanded[side].placed.len; i++)
-        all = hash_add(all, labelling_hash(&unlabelled, c->expanded[side].placed.items[i]));
+        all = hash_add(all, node_hash(c->plan, c->expanded[side].placed.items[i]));
     return all;
 }
 
@@ -197,10 +202,7 @@ static bool is_retyped(Comparer *c, const ColumnPair *pair) {
     const Node *now = value_of(c, pair, HEAD);
     const Type *was_type = infer_type(c->plan, was);
     const Type *now_type = infer_type(c->plan, now);
-    if (!was_type || !now_type || type_same(was_type, now_type))
-        return false;
-    Labelling unlabelled = {c->plan};
-    return !hash_eq(labelling_hash(&unlabelled, was), labelling_hash(&unlabelled, now));
+    return was_type && now_type && !type_same(was_type, now_type) && !look_alike(c, was, now);
 }
 
 /* Whether it is a column that its table lists, and so was there before under the same name. */

@@ -27,7 +27,7 @@ typedef struct {
 } Expander;
 
 static Str known_key(Arena *out, Str table_key, Str column_key) {
-    return str_format(out, "%.*s\n%.*s", STR_ARG(table_key), STR_ARG(column_key));
+    return str_concat(out, str_concat(out, table_key, STR("\n")), column_key);
 }
 
 bool known_columns_add(KnownColumns *known, const Query *query) {
@@ -250,7 +250,7 @@ static const Node *expand_once(Expander *e, const Node *node) {
 
 static const Node *expand(void *context, const Node *node) {
     Expander *e = context;
-    if (node->count == 0)
+    if (node->count == 0 || node_kind(node) == EXPR_COLUMN)
         return node;
     const Node *result = nodemap_get(&e->done, node);
     if (!result) {
@@ -260,12 +260,16 @@ static const Node *expand(void *context, const Node *node) {
     return result;
 }
 
+static bool nests_deeply(Expander *e, const Shape *shape) {
+    bool is_deep = measure_nesting(e, shape->rows) > MOST_COPIED_NESTING;
+    for (size_t i = 0; i < shape->columns.len; i++)
+        is_deep |= measure_nesting(e, shape->columns.items[i]) > MOST_COPIED_NESTING;
+    return is_deep;
+}
+
 Expansion expand_shape(Plan *plan, const Shape *bound, const KnownColumns *known) {
     Expander e = {plan, plan_arena(plan), known};
-    e.is_deep = measure_nesting(&e, bound->rows) > MOST_COPIED_NESTING;
-    for (size_t i = 0; i < bound->columns.len; i++)
-        e.is_deep |= measure_nesting(&e, bound->columns.items[i]) > MOST_COPIED_NESTING;
-
+    e.is_deep = plan_has_kind(plan, REL_INSTANCE) && nests_deeply(&e, bound);
     e.result.shape.rows = expand(&e, bound->rows);
     for (size_t i = 0; i < bound->columns.len; i++) {
         const Node *column = expand(&e, bound->columns.items[i]);

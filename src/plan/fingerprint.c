@@ -9,7 +9,6 @@ typedef struct {
 
 typedef struct {
     Plan *plan;
-    Labelling unlabelled;
     VEC(Choice) choices;
 } ChoiceSearch;
 
@@ -19,7 +18,7 @@ static WalkStep note_choice(void *context, const Node *node) {
         return WALK_PAST;
     for (size_t i = 0; i < node->count; i++) {
         if (node_kind(node->args[i]) == NODE_SITE) {
-            Choice choice = {node->args[i], labelling_hash(&search->unlabelled, node)};
+            Choice choice = {node->args[i], node_hash(search->plan, node)};
             vec_push(plan_arena(search->plan), &search->choices, choice);
         }
     }
@@ -36,7 +35,7 @@ static int compare_choices(const void *left, const void *right) {
 /* Sites are numbered across all columns, because two columns may share one draw. They are counted
  * only among look-alikes, so that a new draw does not renumber the others. */
 static void label_sites(Labelling *labelling, const Shape *shape) {
-    ChoiceSearch search = {labelling->plan, {labelling->plan}};
+    ChoiceSearch search = {labelling->plan};
     NodeMap seen = {0};
     node_walk(search.plan, shape->rows, &seen, note_choice, &search);
     for (size_t i = 0; i < shape->columns.len; i++)

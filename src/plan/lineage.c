@@ -13,6 +13,7 @@ enum { MOST_FIELD_STEPS = 10000 };
 /* The search of the rows comes first. What it reached is a condition of no single column. */
 enum { ROWS_SEARCH = 1 };
 
+/* A column of a table, in whichever reading. */
 typedef struct {
     ColumnRef ref;
     uint32_t search; /* the last that found it */
@@ -20,9 +21,18 @@ typedef struct {
 } Input;
 
 typedef struct {
+    const Table *table;
+    bool is_reread;
+    Map inputs; /* by key; only those that more than one node may stand for */
+} TableUse;
+
+typedef struct {
     uint32_t search;
-    bool decides_rows;
-    Input *input; /* of a column or a rest */
+    bool is_surveyed, decides_rows;
+    union {
+        Input *input;  /* of a column or a rest */
+        TableUse *use; /* of a reading's row */
+    };
 } Mark;
 
 /* The fields still to be taken from a value, outermost first. */
@@ -37,49 +47,58 @@ typedef struct {
     Arena *out, *scratch;
     const Query *query;
     Lineage lineage;
-    NodeMap marks;
-    Map inputs;         /* by table key: a Map by column key */
+    VEC(Mark) marks;    /* by a node's index */
+    Map uses;           /* by table key */
     NodeMap recursions; /* from a recursion's row, or its working table's, to a REL_ node */
     NodeMap subtracted; /* the later branches of each EXCEPT */
 
     uint32_t search;
     ColumnLineage *column;
-    ColumnRefVec *found;
+    ColumnRefVec found; /* by this search, and not yet taken */
     NodeVec pending; /* conditions, and columns of a recursion, which can chain without limit */
     NodeVec pending_values;
     size_t field_steps;
     bool is_computed;
 } Tracer;
 
-static Mark *mark_of(Tracer *t, const Node *node) {
-    Mark *mark = (Mark *)nodemap_get(&t->marks, node);
-    if (!mark) {
-        mark = NEW(t->scratch, Mark);
-        nodemap_put(t->scratch, &t->marks, node, mark);
-    }
-    return mark;
+static void add_marks(Tracer *t) {
+    size_t count = plan_size(t->query->plan);
+    vec_reserve(t->scratch, &t->marks, count);
+    while (t->marks.len < count)
+        t->marks.items[t->marks.len++] = (Mark){0};
 }
 
-static Map *inputs_of(Tracer *t, const Table *table) {
-    MapEntry *entry = map_entry(t->scratch, &t->inputs, table->key);
-    if (!entry->value) {
-        entry->value = NEW(t->scratch, Map);
-        map_reserve(t->scratch, entry->value,
-                    table->schema->len < t->query->columns.len ? table->schema->len
-                                                               : t->query->columns.len);
-        vec_push(t->out, &t->lineage.tables, table);
+/* Valid until a search makes a node, as it does for a column of a rest. */
+static Mark *mark_of(Tracer *t, const Node *node) {
+    if (node->index >= t->marks.len)
+        add_marks(t);
+    return &t->marks.items[node->index];
+}
+
+static TableUse *use_of(Tracer *t, const Node *row) {
+    Mark *mark = mark_of(t, row);
+    if (mark->use)
+        return mark->use;
+    const Table *table = query_table_of(t->query, row);
+    MapEntry *entry = map_entry(t->scratch, &t->uses, table->key);
+    if (entry->value) {
+        mark->use = entry->value;
+        mark->use->is_reread = true;
+        return mark->use;
     }
-    return entry->value;
+    entry->value = mark->use = arena_copy(t->scratch, &(TableUse){table}, sizeof(TableUse));
+    vec_push(t->out, &t->lineage.tables, table);
+    return mark->use;
 }
 
 /* Finds the tables, recursions and subtractions, which the searches must know beforehand. */
 static void survey(Tracer *t, const Node *node) {
-    if (nodemap_get(&t->marks, node))
-        return;
-    mark_of(t, node);
     NodeKind kind = node_kind(node);
+    if (kind == EXPR_COLUMN || node->count == 0 || mark_of(t, node)->is_surveyed)
+        return;
+    mark_of(t, node)->is_surveyed = true;
     if (kind == REL_READ)
-        inputs_of(t, query_table_of(t->query, node->args[0]));
+        use_of(t, node->args[0]);
     if (kind == REL_RECURSIVE || kind == REL_WORKING)
         nodemap_put(t->scratch, &t->recursions, node->args[0], node);
     for (size_t i = 1; kind == REL_EXCEPT && i < node->args[0]->count; i++)
@@ -88,23 +107,43 @@ static void survey(Tracer *t, const Node *node) {
         survey(t, node->args[i]);
 }
 
+static Input *new_input(Tracer *t, const Table *table, Str key) {
+    Input *input = arena_alloc_raw(t->scratch, sizeof *input);
+    *input = (Input){{table, str_copy(t->out, key)}};
+    return input;
+}
+
+static Input *input_of(Tracer *t, const Node *node) {
+    TableUse *use = use_of(t, node->args[0]);
+    if (node_kind(node) == EXPR_COLUMN && !use->is_reread)
+        return new_input(t, use->table, node->head.name);
+    Str key = node_kind(node) == EXPR_REST ? (Str){0} : node->head.name;
+    MapEntry *entry = map_entry(t->scratch, &use->inputs, key);
+    if (!entry->value)
+        entry->value = new_input(t, use->table, key);
+    return entry->value;
+}
+
 static void find_input(Tracer *t, const Node *node, bool is_condition) {
     Mark *mark = mark_of(t, node);
-    if (!mark->input) {
-        const Table *table = query_table_of(t->query, node->args[0]);
-        Str key = node_kind(node) == EXPR_REST ? (Str){0} : node->head.name;
-        MapEntry *entry = map_entry(t->scratch, inputs_of(t, table), key);
-        if (!entry->value)
-            entry->value =
-                arena_copy(t->scratch, &(Input){{table, str_copy(t->out, key)}}, sizeof(Input));
-        mark->input = entry->value;
-    }
+    if (!mark->input)
+        mark->input = input_of(t, node);
     Input *input = mark->input;
     if (input->search == t->search || (is_condition && input->decides_rows))
         return;
     input->search = t->search;
     input->decides_rows |= t->search == ROWS_SEARCH;
-    vec_push(t->out, t->found, input->ref);
+    vec_push(t->scratch, &t->found, input->ref);
+}
+
+/* A copy with no room to spare, since there are two for each column of a project. */
+static ColumnRefVec take_found(Tracer *t) {
+    size_t count = t->found.len;
+    if (count == 0)
+        return (ColumnRefVec){0};
+    t->found.len = 0;
+    return (ColumnRefVec){arena_copy(t->out, t->found.items, count * sizeof(ColumnRef)), count,
+                          count};
 }
 
 /* If this is a column of a recursion, adds what each part puts in it and returns true. */
@@ -272,26 +311,25 @@ static void trace_column(Tracer *t, const Node *value, ColumnLineage *column) {
     t->column = column;
     t->field_steps = 0;
     t->is_computed = false;
-    t->found = &column->values;
     trace_value(t, value, NULL);
     while (t->pending_values.len)
         trace_value(t, t->pending_values.items[--t->pending_values.len], NULL);
+    column->values = take_found(t);
     column->is_copy = !t->is_computed && column->values.len == 1;
-    t->found = &column->conditions;
     trace_pending_conditions(t);
+    column->conditions = take_found(t);
 }
 
 Lineage lineage_of(Arena *out, const Query *query) {
     Tracer t = {.out = out, .scratch = plan_arena(query->plan), .query = query};
-    nodemap_reserve(t.scratch, &t.marks, 4 * query->columns.len);
     survey(&t, query->rows);
     for (size_t i = 0; i < query->columns.len; i++)
         survey(&t, query->columns.items[i].value);
 
     t.search = ROWS_SEARCH;
-    t.found = &t.lineage.rows;
     trace_condition(&t, query->rows);
     trace_pending_conditions(&t);
+    t.lineage.rows = take_found(&t);
 
     t.lineage.columns = NEW_ARRAY(out, ColumnLineage, query->columns.len);
     for (size_t i = 0; i < query->columns.len; i++)

@@ -3,7 +3,11 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { FIRST_SLOTS = 512, STACK_ARGS = 16 };
+enum { FIRST_SLOTS = 256, STACK_ARGS = 16 };
+
+typedef struct {
+    Hash head, whole;
+} Hashes;
 
 struct Plan {
     Arena *arena;
@@ -14,6 +18,7 @@ struct Plan {
     uint32_t last_id;
     bool has_kind[REL_FULL + 1];
     NodeMap types;
+    VEC(const Hashes *) hashes; /* by a node's index */
 };
 
 Plan *plan_new(Arena *arena, const Dialect *dialect) {
@@ -231,6 +236,36 @@ const Node *node_map_args(Plan *plan, const Node *node, NodeMapper *map, void *c
         changed |= args[i] != node->args[i];
     }
     return changed ? node_make(plan, node->head, args, node->count) : node;
+}
+
+static const Hashes *hashes_of(Plan *plan, const Node *node) {
+    if (node->index >= plan->hashes.len) {
+        vec_reserve(plan->arena, &plan->hashes, plan->node_count);
+        while (plan->hashes.len < plan->node_count)
+            plan->hashes.items[plan->hashes.len++] = NULL;
+    }
+    if (plan->hashes.items[node->index])
+        return plan->hashes.items[node->index];
+
+    Hash arguments = {0};
+    for (size_t i = 0; i < node->count; i++)
+        arguments = node_hash_argument(node, arguments, hashes_of(plan, node->args[i])->whole);
+    const NodeHead *head = &node->head;
+    bool is_closed = head->kind == NODE_ROW && variable_is_closed(node);
+    uint64_t fields = (uint64_t)head->kind << 16 | (uint64_t)head->op << 8 | head->unordered;
+    Hashes *hashes = arena_alloc_raw(plan->arena, sizeof *hashes);
+    hashes->head = hash_mix(hash_str(head->name), (Hash){fields, is_closed ? head->id : 0});
+    hashes->whole = hash_mix(hashes->head, arguments);
+    plan->hashes.items[node->index] = hashes;
+    return hashes;
+}
+
+Hash node_hash(Plan *plan, const Node *node) {
+    return hashes_of(plan, node)->whole;
+}
+
+Hash node_hash_head(Plan *plan, const Node *node) {
+    return hashes_of(plan, node)->head;
 }
 
 bool node_is_rows(const Node *node) {

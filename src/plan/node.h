@@ -283,7 +283,6 @@ typedef struct {
 
 const void *nodemap_get(const NodeMap *map, const Node *key);
 void nodemap_put(Arena *arena, NodeMap *map, const Node *key, const void *value);
-void nodemap_reserve(Arena *arena, NodeMap *map, size_t count);
 /* For a map used as a set. True if the node is new. */
 bool nodemap_add(Arena *arena, NodeMap *map, const Node *key);
 
@@ -305,3 +304,21 @@ const Node *node_rewrite(Plan *plan, const Node *root, NodeMap *done, NodeMapper
 bool plan_has_kind(const Plan *plan, NodeKind kind);
 /* Where plan/infer.h remembers the types it has worked out. */
 NodeMap *plan_types(Plan *plan);
+
+/* Hashes of content alone, with no variable or site told from another of its table. They are worked
+ * out when first asked for, and remembered. */
+Hash node_hash(Plan *plan, const Node *node);
+/* The same, leaving out the arguments. */
+Hash node_hash_head(Plan *plan, const Node *node);
+
+/* Extends the hash of a node's arguments by the next. */
+static inline Hash node_hash_argument(const Node *node, Hash so_far, Hash argument) {
+    return node->head.unordered ? hash_add(so_far, argument) : hash_mix(so_far, argument);
+}
+
+/* A subquery's own variables get fixed identities, which are part of their content. */
+enum { CLOSED_VARIABLE = 1 << 30 };
+
+static inline bool variable_is_closed(const Node *row) {
+    return (row->head.id & CLOSED_VARIABLE) != 0;
+}

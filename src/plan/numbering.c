@@ -8,17 +8,6 @@ void labelling_set(Labelling *labelling, const Node *variable, Hash label) {
     nodemap_put(arena, &labelling->labels, variable, arena_copy(arena, &label, sizeof label));
 }
 
-static Hash hash_head(const Node *node) {
-    const NodeHead *head = &node->head;
-    bool is_closed = head->kind == NODE_ROW && variable_is_closed(node);
-    uint64_t fields = (uint64_t)head->kind << 16 | (uint64_t)head->op << 8 | head->unordered;
-    return hash_mix(hash_str(head->name), (Hash){fields, is_closed ? head->id : 0});
-}
-
-static Hash add_argument(const Node *node, Hash so_far, Hash argument) {
-    return node->head.unordered ? hash_add(so_far, argument) : hash_mix(so_far, argument);
-}
-
 static bool is_outer_matter(const Labelling *labelling, const Node *node) {
     if (node->count == 0)
         return !nodemap_get(&labelling->labels, node);
@@ -26,6 +15,9 @@ static bool is_outer_matter(const Labelling *labelling, const Node *node) {
 }
 
 Hash labelling_hash(Labelling *labelling, const Node *node) {
+    bool has_labels = labelling->labels.len || labelling->outer;
+    if (!has_labels || !(node->row_bits || (node->holds & HOLDS_SITE)))
+        return node_hash(labelling->plan, node);
     if (labelling->outer && is_outer_matter(labelling, node))
         return labelling_hash(labelling->outer, node);
     const Hash *known = nodemap_get(&labelling->hashes, node);
@@ -35,8 +27,8 @@ Hash labelling_hash(Labelling *labelling, const Node *node) {
     const Hash *label = node->count ? NULL : nodemap_get(&labelling->labels, node);
     Hash arguments = label ? *label : (Hash){0};
     for (size_t i = 0; i < node->count; i++)
-        arguments = add_argument(node, arguments, labelling_hash(labelling, node->args[i]));
-    Hash hash = hash_mix(hash_head(node), arguments);
+        arguments = node_hash_argument(node, arguments, labelling_hash(labelling, node->args[i]));
+    Hash hash = hash_mix(node_hash_head(labelling->plan, node), arguments);
 
     Arena *arena = plan_arena(labelling->plan);
     nodemap_put(arena, &labelling->hashes, node, arena_copy(arena, &hash, sizeof hash));
@@ -76,7 +68,7 @@ static Vertex *add_vertex(Refinement *r, const Node *node) {
     vertex = NEW(r->arena, Vertex);
     vertex->node = node;
     if (node->count && (node->row_bits & r->bits)) {
-        vertex->head = hash_head(node);
+        vertex->head = node_hash_head(r->others->plan, node);
         vertex->args = NEW_ARRAY(r->arena, Vertex *, node->count);
         for (size_t i = 0; i < node->count; i++)
             vertex->args[i] = add_vertex(r, node->args[i]);
@@ -96,7 +88,7 @@ static void hash_upwards(Refinement *r) {
             continue;
         Hash arguments = {0};
         for (size_t a = 0; a < vertex->node->count; a++)
-            arguments = add_argument(vertex->node, arguments, vertex->args[a]->content);
+            arguments = node_hash_argument(vertex->node, arguments, vertex->args[a]->content);
         vertex->content = hash_mix(vertex->head, arguments);
         r->steps += vertex->node->count;
     }

@@ -31,13 +31,6 @@ typedef struct Labelling {
 void labelling_set(Labelling *labelling, const Node *variable, Hash label);
 Hash labelling_hash(Labelling *labelling, const Node *node);
 
-/* A subquery's own variables get fixed identities, which need no label. */
-enum { CLOSED_VARIABLE = 1 << 30 };
-
-static inline bool variable_is_closed(const Node *row) {
-    return (row->head.id & CLOSED_VARIABLE) != 0;
-}
-
 /* Returns a number from 0 for each of `variables`, counted for each table. A later stage only
  * breaks the ties that earlier stages leave. `others` names whatever else the roots mention. */
 uint32_t *number_variables(Labelling *others, const Variables *variables, const RootVec *stages,

@@ -24,10 +24,13 @@ const Schema *query_schema(Arena *out, const Query *query) {
     vec_reserve(out, schema, query->columns.len);
     for (size_t i = 0; i < query->columns.len; i++) {
         const OutputColumn *output = &query->columns.items[i];
-        SchemaColumn column = {.name = str_copy(out, output->column.name),
-                               .key = str_copy(out, output->column.key),
-                               .is_rest = output->column.is_rest,
-                               .place_of = str_copy(out, output->column.place_of)};
+        SchemaColumn column = {str_copy(out, output->column.name),
+                               .is_rest = output->column.is_rest};
+        bool is_own_key = output->column.key.ptr == output->column.name.ptr &&
+                          output->column.key.len == column.name.len;
+        column.key = is_own_key ? column.name : str_copy(out, output->column.key);
+        if (output->column.place_of.len)
+            column.place_of = str_copy(out, output->column.place_of);
         for (size_t j = 0; j < output->column.hidden.len; j++)
             vec_push(out, &column.hidden, str_copy(out, output->column.hidden.items[j]));
         if (!column.is_rest)

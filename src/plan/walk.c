@@ -15,12 +15,8 @@ const void *nodemap_get(const NodeMap *map, const Node *key) {
     return map->len ? find_slot(map, key)->value : NULL;
 }
 
-void nodemap_reserve(Arena *arena, NodeMap *map, size_t count) {
-    NodeMap grown = {.len = map->len, .cap = FIRST_MAP_SLOTS};
-    while (grown.cap < count * 2)
-        grown.cap *= 2;
-    if (grown.cap <= map->cap)
-        return;
+static void grow(Arena *arena, NodeMap *map) {
+    NodeMap grown = {.len = map->len, .cap = map->cap ? map->cap * 4 : FIRST_MAP_SLOTS};
     grown.slots = NEW_ARRAY(arena, struct NodeMapSlot, grown.cap);
     for (size_t i = 0; i < map->cap; i++)
         if (map->slots[i].key)
@@ -28,18 +24,25 @@ void nodemap_reserve(Arena *arena, NodeMap *map, size_t count) {
     *map = grown;
 }
 
-void nodemap_put(Arena *arena, NodeMap *map, const Node *key, const void *value) {
-    if (map->len * 2 >= map->cap)
-        nodemap_reserve(arena, map, map->cap * 2);
+/* The key's slot, added with a NULL value if absent. */
+static struct NodeMapSlot *claim_slot(Arena *arena, NodeMap *map, const Node *key) {
+    if (map->len * 4 >= map->cap * 3)
+        grow(arena, map);
     struct NodeMapSlot *slot = find_slot(map, key);
     map->len += !slot->key;
-    *slot = (struct NodeMapSlot){key, value};
+    slot->key = key;
+    return slot;
+}
+
+void nodemap_put(Arena *arena, NodeMap *map, const Node *key, const void *value) {
+    claim_slot(arena, map, key)->value = value;
 }
 
 bool nodemap_add(Arena *arena, NodeMap *map, const Node *key) {
-    if (nodemap_get(map, key))
+    struct NodeMapSlot *slot = claim_slot(arena, map, key);
+    if (slot->value)
         return false;
-    nodemap_put(arena, map, key, key);
+    slot->value = key;
     return true;
 }
 

@@ -24,6 +24,7 @@ typedef struct {
     Str text;
     uint32_t at;
     bool quoted;
+    bool is_lower; /* known to be bare and in lower case, and so its own key in every dialect */
 } AstName;
 
 typedef VEC(AstName) AstNameVec;

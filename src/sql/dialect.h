@@ -14,7 +14,8 @@ enum {
     IN_DUCKDB = 1 << 4,
     IN_DATABRICKS = 1 << 5,
     IN_TRINO = 1 << 6,
-    IN_ALL = (1 << 7) - 1,
+    DIALECT_COUNT = 7,
+    IN_ALL = (1 << DIALECT_COUNT) - 1,
 };
 
 typedef enum {
@@ -41,6 +42,11 @@ const Dialect *dialect_at(size_t index);
  * keys are equal. A name that could be written bare has its lower-case spelling as its key. */
 Str dialect_column_key(Arena *out, const Dialect *dialect, Str name, bool quoted);
 Str dialect_table_key(Arena *out, const Dialect *dialect, Str name, bool quoted);
+
+/* Below DIALECT_COUNT, for a table that has an entry for each dialect. */
+static inline size_t dialect_position(const Dialect *dialect) {
+    return (size_t)__builtin_ctz(dialect->bit);
+}
 
 static inline bool dialect_in(const Dialect *dialect, unsigned bits) {
     return (dialect->bit & bits) != 0;

@@ -1,8 +1,6 @@
 #include "sql/functions.h"
 
 #include <assert.h>
-#include <limits.h>
-#include <strings.h>
 
 #include "base/map.h"
 #include "base/pool.h"
@@ -84,8 +82,8 @@ static void build_index(Index *index, const Dialect *dialect) {
 }
 
 static const Map *functions_of(const Dialect *dialect) {
-    static Index indexes[sizeof dialect->bit * CHAR_BIT];
-    Index *index = &indexes[ffs((int)dialect->bit) - 1];
+    static Index indexes[DIALECT_COUNT];
+    Index *index = &indexes[dialect_position(dialect)];
     if (once_begin(&index->built)) {
         build_index(index, dialect);
         once_end(&index->built);

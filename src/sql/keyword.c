@@ -2,7 +2,7 @@
 
 #include "base/pool.h"
 
-enum { FIRST_WORD = KW_ALL, WORD_SIZE = 20, SLOT_COUNT = 4096 };
+enum { FIRST_WORD = KW_ALL, WORD_SIZE = 20, SLOT_COUNT = 2048 };
 
 typedef struct {
     char text[WORD_SIZE];
@@ -41,37 +41,49 @@ static const struct {
     {"?::", KW_TRY_COLONS, IN_DATABRICKS},
 };
 
-/* Open addressing: 1 + a position in `words`, or 0. */
-static uint16_t slots[SLOT_COUNT];
-static Once slots_filled;
+struct KeywordIndex {
+    Once built;
+    Keyword slots[SLOT_COUNT]; /* open addressing */
+};
 
+/* The low five bits of a letter are the same in either case. */
 static size_t first_slot(Str word) {
-    size_t first = word.ptr[0] & 31, second = word.ptr[1] & 31, last = word.ptr[word.len - 1] & 31;
-    return ((first * 31 + second) * 31 + last + word.len * 521) % SLOT_COUNT;
+    size_t first = word.ptr[0] & 31, last = word.ptr[word.len - 1] & 31;
+    return (first * 32 + last + word.len * 521) % SLOT_COUNT;
 }
 
-static void fill_slots(void) {
-    for (size_t i = 0; i < COUNTOF(words); i++) {
-        size_t slot = first_slot(str_from(words[i].text));
-        while (slots[slot])
-            slot = (slot + 1) % SLOT_COUNT;
-        slots[slot] = (uint16_t)(i + 1);
-    }
+static void add_word(KeywordIndex *index, Keyword keyword) {
+    size_t slot = first_slot(str_from(keyword_text(keyword)));
+    while (index->slots[slot])
+        slot = (slot + 1) % SLOT_COUNT;
+    index->slots[slot] = keyword;
 }
 
-Keyword keyword_find_word(const Dialect *dialect, Str word) {
-    if (word.len < 2 || word.len >= WORD_SIZE)
-        return KW_NONE;
-    if (once_begin(&slots_filled)) {
-        fill_slots();
-        once_end(&slots_filled);
+const KeywordIndex *keyword_index(const Dialect *dialect) {
+    static KeywordIndex indexes[DIALECT_COUNT];
+    KeywordIndex *index = &indexes[dialect_position(dialect)];
+    if (once_begin(&index->built)) {
+        for (size_t i = 0; i < COUNTOF(words); i++)
+            if (dialect_in(dialect, words[i].known))
+                add_word(index, (Keyword)(FIRST_WORD + i));
+        once_end(&index->built);
     }
-    for (size_t slot = first_slot(word); slots[slot]; slot = (slot + 1) % SLOT_COUNT) {
-        const Word *found = &words[slots[slot] - 1];
-        if (found->text[word.len] == '\0' && str_eq_nocase(word, (Str){found->text, word.len}))
-            return dialect_in(dialect, found->known) ? FIRST_WORD + (Keyword)(found - words) : 0;
-    }
-    return KW_NONE;
+    return index;
+}
+
+static bool is_spelled(Keyword keyword, Str word) {
+    const char *text = words[keyword - FIRST_WORD].text;
+    size_t same = 0;
+    while (same < word.len && ascii_lower(word.ptr[same]) == text[same])
+        same++;
+    return same == word.len && text[same] == '\0';
+}
+
+Keyword keyword_find_word(const KeywordIndex *index, Str word) {
+    size_t slot = first_slot(word);
+    while (index->slots[slot] && !is_spelled(index->slots[slot], word))
+        slot = (slot + 1) % SLOT_COUNT;
+    return index->slots[slot];
 }
 
 Keyword keyword_find_symbol(const Dialect *dialect, Str text, size_t *len) {

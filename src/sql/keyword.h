@@ -161,10 +161,14 @@ enum {
         KEYWORD_COUNT
 };
 
-typedef uint32_t Keyword;
+typedef uint16_t Keyword;
 
-/* KW_NONE if the dialect has no such word. Case is ignored. */
-Keyword keyword_find_word(const Dialect *dialect, Str word);
+/* The words of one dialect. Built on first use, then constant until the process ends. */
+typedef struct KeywordIndex KeywordIndex;
+
+const KeywordIndex *keyword_index(const Dialect *dialect);
+/* For the text of a TOKEN_WORD, in any case. KW_NONE if the dialect has no such word. */
+Keyword keyword_find_word(const KeywordIndex *index, Str word);
 /* The longest symbol that `text` starts with, and its length. */
 Keyword keyword_find_symbol(const Dialect *dialect, Str text, size_t *len);
 /* A word in lower case; NULL for anything else. */

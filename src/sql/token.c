@@ -2,10 +2,35 @@
 
 typedef struct {
     const Dialect *dialect;
+    const KeywordIndex *keywords;
     const char *start, *end;
     const char *plain_signs_end; /* a run of + and - up to here is known to be single symbols */
-    Token token;                 /* the one being read; before that, the previous one */
+    Token token;                 /* the one being read */
 } Lexer;
+
+enum {
+    SPACE = 1 << 0,
+    SMALL = 1 << 1, /* a-z and _ */
+    CAPITAL = 1 << 2,
+    DIGIT = 1 << 3,  /* and $, which also cannot start a word */
+    SINGLE = 1 << 4, /* a symbol that is never part of a longer token */
+    IN_WORD = SMALL | CAPITAL | DIGIT,
+};
+
+static unsigned class_of(char c) {
+    enum { S = SPACE, L = SMALL, U = CAPITAL, D = DIGIT, P = SINGLE };
+    static const uint8_t classes[UINT8_MAX + 1] = {
+        0, 0, 0, 0, 0, 0, 0, 0, 0, S, S, S, S, S, 0, 0, /* tab to carriage return */
+        0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, /* other controls */
+        S, 0, 0, 0, D, 0, 0, 0, P, P, 0, 0, P, 0, 0, 0, /* space to slash */
+        D, D, D, D, D, D, D, D, D, D, 0, 0, 0, 0, 0, 0, /* 0 to ? */
+        0, U, U, U, U, U, U, U, U, U, U, U, U, U, U, U, /* @ to O */
+        U, U, U, U, U, U, U, U, U, U, U, 0, 0, 0, 0, L, /* P to _ */
+        0, L, L, L, L, L, L, L, L, L, L, L, L, L, L, L, /* ` to o */
+        L, L, L, L, L, L, L, L, L, L, L, 0, 0, 0, 0, 0, /* p to delete */
+    };
+    return classes[(unsigned char)c];
+}
 
 /* The byte at `at`, or 0 past the end. */
 static inline char peek(const Lexer *lexer, const char *at) {
@@ -17,10 +42,7 @@ static inline bool is_one_of(char c, const char *set) {
 }
 
 static inline bool is_ascii_word(char c) {
-    /* One bit for each of $, 0-9, A-Z, _ and a-z. */
-    static const uint64_t bits[4] = {0x03FF001000000000, 0x07FFFFFE87FFFFFE};
-    unsigned char byte = (unsigned char)c;
-    return bits[byte >> 6] >> (byte & 63) & 1;
+    return class_of(c) & IN_WORD;
 }
 
 static inline bool is_wide(char c) {
@@ -28,7 +50,7 @@ static inline bool is_wide(char c) {
 }
 
 static inline bool starts_word(char c) {
-    return ascii_is_letter(c) || c == '_' || is_wide(c);
+    return (class_of(c) & (SMALL | CAPITAL)) || is_wide(c);
 }
 
 /* The length of the no-break or other wide space at `at`, or 0. */
@@ -73,28 +95,18 @@ static const char *skip_block_comment(const Lexer *lexer, const char *at) {
     return NULL;
 }
 
-/* Stops at a token, or at a comment that is never closed. */
-static const char *skip_space(const Lexer *lexer, const char *at) {
-    for (;;) {
-        while (at < lexer->end && ascii_is_space(*at))
-            at++;
-        char c = peek(lexer, at);
-        if (is_ascii_word(c) || at == lexer->end)
-            return at;
-        char next = peek(lexer, at + 1);
-        const char *after = NULL;
-        if ((c == '-' && next == '-') ||
-            (c == '#' && dialect_in(lexer->dialect, HAS_HASH_COMMENTS)) ||
-            (c == '/' && next == '/' && dialect_in(lexer->dialect, HAS_SLASH_COMMENTS)))
-            after = skip_line(lexer, at);
-        else if (c == '/' && next == '*')
-            after = skip_block_comment(lexer, at);
-        else if (is_wide(c))
-            after = at + wide_space_len(lexer, at);
-        if (!after || after == at)
-            return at;
-        at = after;
+/* The end of the comment or wide space at `at`. It stays at anything else, and at a comment that is
+ * never closed. */
+static const char *skip_comment(const Lexer *lexer, const char *at) {
+    char c = *at, next = peek(lexer, at + 1);
+    if ((c == '-' && next == '-') || (c == '#' && dialect_in(lexer->dialect, HAS_HASH_COMMENTS)) ||
+        (c == '/' && next == '/' && dialect_in(lexer->dialect, HAS_SLASH_COMMENTS)))
+        return skip_line(lexer, at);
+    if (c == '/' && next == '*') {
+        const char *after = skip_block_comment(lexer, at);
+        return after ? after : at;
     }
+    return is_wide(c) ? at + wide_space_len(lexer, at) : at;
 }
 
 static const char *skip_word(const Lexer *lexer, const char *at) {
@@ -156,22 +168,18 @@ static const char *read_prefixed_string(Lexer *lexer, Str word) {
 }
 
 static const char *read_word(Lexer *lexer, const char *at) {
-    const char *end = at;
-    while (end < lexer->end && is_ascii_word(*end))
-        end++;
-    char next = peek(lexer, end);
-    if (is_wide(next))
-        end = skip_word(lexer, end);
+    const char *end = skip_word(lexer, at);
     Str word = {at, (size_t)(end - at)};
     /* Where it is no space it is part of the name, which nobody means. */
-    if (is_wide(next) && !dialect_in(lexer->dialect, HAS_UNICODE_SPACES) &&
+    if (!dialect_in(lexer->dialect, HAS_UNICODE_SPACES) &&
         str_find(word, STR(TOKEN_NO_BREAK_SPACE)) != STR_NOT_FOUND)
         return finish(lexer, TOKEN_INVALID, end);
+    char next = peek(lexer, end);
     bool may_be_prefix = word.len <= 2 && (next == '&' || opens_string(lexer, next));
     const char *string_end = may_be_prefix ? read_prefixed_string(lexer, word) : NULL;
     if (string_end)
         return string_end;
-    lexer->token.keyword = keyword_find_word(lexer->dialect, word);
+    lexer->token.keyword = keyword_find_word(lexer->keywords, word);
     return finish(lexer, TOKEN_WORD, end);
 }
 
@@ -272,7 +280,7 @@ static const char *read_symbol(Lexer *lexer, const char *at) {
 
 /* The rows after `copy ... from stdin;` are not SQL. */
 static bool starts_copy_rows(const Lexer *lexer, const TokenVec *tokens) {
-    if (lexer->token.keyword != ';' || tokens->len < 3)
+    if (tokens->len < 3 || vec_last(tokens).keyword != ';')
         return false;
     const Token *word = &tokens->items[tokens->len - 2];
     return dialect_in(lexer->dialect, HAS_PSQL_COMMANDS) && word[-1].keyword == KW_FROM &&
@@ -321,6 +329,53 @@ static const char *read_token(Lexer *lexer, const char *at) {
     return read_symbol(lexer, at);
 }
 
+/* Adds the token at `at`, unless a comment is there. Returns the end of either. */
+static const char *add_any_token(Arena *out, Lexer *lexer, const char *at, TokenVec *tokens) {
+    const char *end = skip_comment(lexer, at);
+    if (end > at)
+        return end;
+    lexer->token = (Token){.at = (uint32_t)(at - lexer->start)};
+    end = starts_copy_rows(lexer, tokens) ? read_through(lexer, at - 1, STR("\n\\."), TOKEN_COMMAND)
+                                          : read_token(lexer, at);
+    lexer->token.len = (uint32_t)(end - at);
+    vec_push(out, tokens, lexer->token);
+    return end;
+}
+
+/* Nine tokens in ten are ASCII words and punctuation, which no dialect reads in a way of its own.
+ * Writes up to `room` of them and returns their count. Moves `*next` past them and any space. */
+static size_t read_plain_tokens(const Lexer *lexer, const char **next, Token *tokens, size_t room) {
+    const char *at = *next, *end = lexer->end;
+    Token *token = tokens;
+    while (at < end && token < tokens + room) {
+        unsigned class = class_of(*at);
+        if (class == SPACE) {
+            while (++at < end && *at == ' ')
+                continue;
+            continue;
+        }
+        uint32_t offset = (uint32_t)(at - lexer->start);
+        if (class & (SMALL | CAPITAL)) {
+            const char *after = at + 1;
+            while (after < end && (class_of(*after) & IN_WORD))
+                class |= class_of(*after++);
+            char c = peek(lexer, after);
+            if (c == '\'' || c == '"' || c == '&' || is_wide(c))
+                break; /* a string's prefix, or more of the word */
+            Str word = {at, (size_t)(after - at)};
+            *token++ = (Token){offset, (uint32_t)word.len, TOKEN_WORD,
+                               keyword_find_word(lexer->keywords, word), !(class & CAPITAL)};
+            at = after;
+        } else if (class == SINGLE || (*at == '.' && !ascii_is_digit(peek(lexer, at + 1)))) {
+            *token++ = (Token){offset, 1, TOKEN_SYMBOL, (Keyword)*at++};
+        } else {
+            break;
+        }
+    }
+    *next = at;
+    return (size_t)(token - tokens);
+}
+
 TokenVec token_scan(Arena *out, const Dialect *dialect, Str text) {
     TokenVec tokens = {0};
     if (text.len > TOKEN_MAX_TEXT) {
@@ -328,16 +383,17 @@ TokenVec token_scan(Arena *out, const Dialect *dialect, Str text) {
         text.len = 0;
     }
     const char *at = text.len ? text.ptr : "";
-    Lexer lexer = {dialect, at, at + text.len, at};
+    Lexer lexer = {dialect, keyword_index(dialect), at, at + text.len, at};
     vec_reserve(out, &tokens, text.len / 4 + 4);
-    while ((at = skip_space(&lexer, at)) < lexer.end) {
-        bool is_data = starts_copy_rows(&lexer, &tokens);
-        lexer.token = (Token){.at = (uint32_t)(at - lexer.start)};
-        const char *end = is_data ? read_through(&lexer, at - 1, STR("\n\\."), TOKEN_COMMAND)
-                                  : read_token(&lexer, at);
-        lexer.token.len = (uint32_t)(end - at);
-        vec_push(out, &tokens, lexer.token);
-        at = end;
+    for (;;) {
+        if (!starts_copy_rows(&lexer, &tokens))
+            tokens.len +=
+                read_plain_tokens(&lexer, &at, tokens.items + tokens.len, tokens.cap - tokens.len);
+        while (at < lexer.end && class_of(*at) == SPACE)
+            at++;
+        if (at == lexer.end)
+            break;
+        at = add_any_token(out, &lexer, at, &tokens);
     }
     vec_push(out, &tokens, (Token){.at = (uint32_t)text.len, .kind = TOKEN_END});
     return tokens;

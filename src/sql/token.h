@@ -23,6 +23,7 @@ typedef struct {
     uint32_t at, len;
     TokenKind kind;
     Keyword keyword; /* of a word or symbol, if it is one */
+    bool is_lower;   /* a word that is known to have no capital, and so needs no folding */
 } Token;
 
 typedef VEC(Token) TokenVec;
@@ -36,6 +37,11 @@ TokenVec token_scan(Arena *out, const Dialect *dialect, Str text);
 
 static inline Str token_source(Str text, const Token *token) {
     return (Str){text.ptr + token->at, token->len};
+}
+
+/* Whether it is a quoted name or any word, reserved or not. */
+static inline bool token_is_label(const Token *token) {
+    return token->kind == TOKEN_WORD || token->kind == TOKEN_QUOTED;
 }
 
 /* Whether nothing lies between a token and the next. */

@@ -17,14 +17,13 @@ Str token_normalise(Arena *out, const Dialect *dialect, Str text, const Token *f
                     const Token *end) {
     if (first >= end)
         return (Str){0};
-    Buf result = {out};
-    vec_reserve(out, &result, end[-1].at + end[-1].len - first->at + (size_t)(end - first));
+    char *result =
+        arena_alloc_raw(out, end[-1].at + end[-1].len - first->at + (size_t)(end - first));
+    char *next = result;
     Keyword before = KW_NONE;
     bool in_path = false; /* the steps of a variant path keep their case */
     for (const Token *token = first; token < end; before = token++->keyword) {
-        if (token > first)
-            buf_add_char(&result, ' ');
-        bool folds = token->kind == TOKEN_WORD;
+        bool folds = token->kind == TOKEN_WORD && !token->is_lower;
         if (folds && dialect_in(dialect, HAS_VARIANT_PATHS))
             folds = before != ':' && !(before == '.' && in_path);
         if (folds && dialect_in(dialect, HAS_CASE_IN_DATA))
@@ -32,12 +31,12 @@ Str token_normalise(Arena *out, const Dialect *dialect, Str text, const Token *f
         if (token->keyword != '.')
             in_path = before == ':' || (before == '.' && in_path) || token->keyword == ']' ||
                       token->keyword == ')';
-        size_t start = result.len;
-        buf_add(&result, token_source(text, token));
-        for (size_t i = start; folds && i < result.len; i++)
-            result.items[i] = ascii_lower(result.items[i]);
+        const char *source = text.ptr + token->at;
+        for (size_t i = 0, len = token->len; i < len; i++)
+            *next++ = (char)(folds ? ascii_lower(source[i]) : source[i]);
+        *next++ = ' ';
     }
-    return buf_str(&result);
+    return (Str){result, (size_t)(next - result) - 1};
 }
 
 Hash token_hash_text(Arena *scratch, const Dialect *dialect, Str text) {

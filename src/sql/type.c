@@ -2,7 +2,6 @@
 
 #include <assert.h>
 #include <limits.h>
-#include <strings.h>
 
 #include "base/buf.h"
 #include "base/map.h"
@@ -16,6 +15,15 @@ enum { ANGLE_BRACKETS = IN_BIGQUERY | IN_DATABRICKS };
 
 /* ---- Plain types ---- */
 
+/* Casts are common enough for printf to show in a profile. */
+static void add_size(Buf *name, char before, int size) {
+    if (size >= 10)
+        add_size(name, before, size / 10);
+    else
+        buf_add_char(name, before);
+    buf_add_char(name, (char)('0' + size % 10));
+}
+
 static Type *plain_type(Arena *out, const TypeName *row, int precision, int scale) {
     Type *type = NEW(out, Type);
     *type = (Type){row->family, str_from(row->name), precision, scale};
@@ -27,10 +35,10 @@ static Type *plain_type(Arena *out, const TypeName *row, int precision, int scal
     Str rest = type->name;
     Buf name = {out};
     buf_add(&name, str_take_until(&rest, ' '));
-    if (scale == NONE)
-        buf_printf(&name, "(%d)", precision);
-    else
-        buf_printf(&name, "(%d,%d)", precision, scale);
+    add_size(&name, '(', precision);
+    if (scale != NONE)
+        add_size(&name, ',', scale);
+    buf_add_char(&name, ')');
     if (rest.len > 0)
         buf_printf(&name, " %.*s", STR_ARG(rest));
     type->name = buf_str(&name);
@@ -63,8 +71,8 @@ static void add_spellings(Index *index, const TypeName *row) {
 }
 
 static const Spelling *find_spelling(const Dialect *dialect, Str words) {
-    static Index indexes[sizeof dialect->bit * CHAR_BIT];
-    Index *index = &indexes[ffs((int)dialect->bit) - 1];
+    static Index indexes[DIALECT_COUNT];
+    Index *index = &indexes[dialect_position(dialect)];
     if (once_begin(&index->built)) {
         index->arena = arena_new();
         for (size_t i = 0; type_name_at(i); i++)

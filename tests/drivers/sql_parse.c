@@ -542,10 +542,13 @@ static void put_statement(Buf *out, const Statement *statement) {
 
 /* Lists each keyword that looking up its own text does not find, or that is out of order. */
 static void put_lost_keywords(Buf *out) {
-    Dialect every = {.bit = IN_ALL};
     for (Keyword keyword = KW_ALL; keyword < KEYWORD_COUNT; keyword++) {
         Str text = str_from(keyword_text(keyword));
-        if (keyword_find_word(&every, str_upper(out->arena, text)) != keyword ||
+        bool is_found = false;
+        for (size_t i = 0; dialect_at(i); i++)
+            is_found |= keyword_find_word(keyword_index(dialect_at(i)),
+                                          str_upper(out->arena, text)) == keyword;
+        if (!is_found ||
             str_compare(str_from(keyword_text(keyword - 1)), text) >= 0)
             put(out, text);
     }

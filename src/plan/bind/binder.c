@@ -10,7 +10,7 @@ enum {
 };
 
 typedef struct {
-    bool is_starred;
+    bool is_read, is_starred;
     Map named;
 } TableNotes;
 
@@ -65,7 +65,9 @@ static TableNotes *notes_of(Binder *b, const Table *table) {
 }
 
 void binder_note_table(Binder *b, const Table *table, const Node *row) {
-    notes_of(b, table);
+    TableNotes *notes = notes_of(b, table);
+    b->rereads_table |= notes->is_read;
+    notes->is_read = true;
     nodemap_put(b->arena, &b->query->readings, row, table);
 }
 
@@ -96,13 +98,22 @@ void binder_note_named(Binder *b, const Node *value) {
     for (; passes_name_on(value); value = value->args[ARG_VALUE])
         if (!nodemap_add(b->arena, &b->noted, value))
             return;
-    if (node_kind(value) != EXPR_COLUMN)
+    if (node_kind(value) != EXPR_COLUMN || !nodemap_add(b->arena, &b->noted, value))
         return;
-    const Table *table = query_table_of(b->query, value->args[0]);
     Str key = value->head.name;
-    if (map_add(b->arena, &notes_of(b, table)->named, key) &&
-        (value->head.type || !bind_rules_is_pseudo_column(b->rules, key)))
-        vec_push(b->arena, &b->query->named, (ColumnRef){table, key});
+    if (value->head.type || !bind_rules_is_pseudo_column(b->rules, key))
+        vec_push(b->arena, &b->query->named,
+                 (ColumnRef){query_table_of(b->query, value->args[0]), key});
+}
+
+/* Two readings of a table have a node each for the same column. */
+static void drop_repeated_names(Binder *b) {
+    ColumnRefVec *named = &b->query->named;
+    size_t kept = 0;
+    for (size_t i = 0; i < named->len; i++)
+        if (map_add(b->arena, &notes_of(b, named->items[i].table)->named, named->items[i].key))
+            named->items[kept++] = named->items[i];
+    named->len = kept;
 }
 
 /* An item that is bound for several clauses reports its problems each time. */
@@ -139,6 +150,8 @@ const Query *bind_query(Plan *plan, const Catalog *catalog, const AstQuery *synt
         vec_push(arena, &query->problems, b.limit);
     }
     drop_repeated_problems(&b);
+    if (b.rereads_table)
+        drop_repeated_names(&b);
 
     query->rows = result.rows;
     vec_reserve(arena, &query->columns, result.columns.len);

@@ -27,6 +27,7 @@ typedef struct {
     Query *query;
 
     Map tables;         /* by key: what has been recorded of each in `query` */
+    bool rereads_table; /* some table has more than one reading */
     Map looked_through; /* by key: the Cte that stands for a table */
     NodeMap noted;      /* values already searched for `named` */
     NodeMap outer_rows; /* row variables that an inner scope has read */
@@ -159,7 +160,8 @@ static inline bool binder_has(const Binder *b, unsigned dialects) {
 }
 
 static inline Str binder_key(Binder *b, AstName name) {
-    return dialect_column_key(b->arena, b->dialect, name.text, name.quoted);
+    return name.is_lower ? name.text
+                         : dialect_column_key(b->arena, b->dialect, name.text, name.quoted);
 }
 
 /* ---- make.c: nodes ---- */

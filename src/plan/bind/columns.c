@@ -1,30 +1,54 @@
 #include "plan/bind/columns.h"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include "plan/bind/rest.h"
 
 /* Up to this length, scanning beats hashing. */
-enum { SHORT_LIST = 32 };
+enum { SHORT_LIST = 12 };
 
+/* Open addressing, at most half full. It holds the first two columns of each key, and a search
+ * meets them in that order. A Map for each of the two took three times as long. */
 typedef struct ColumnIndex {
     Arena *arena;
     size_t covered;
-    Map first, second;
+    Column **slots;
+    size_t slot_count;
 } ColumnIndex;
+
+static void index_if_long(Arena *arena, Columns *columns) {
+    if (columns->len > SHORT_LIST && !columns->index)
+        columns->index = arena_copy(arena, &(ColumnIndex){arena}, sizeof(ColumnIndex));
+}
 
 void columns_add(Arena *arena, Columns *columns, Column *column) {
     vec_push(arena, columns, column);
     if (column->is_rest)
         vec_push(arena, &columns->rests, column);
-    if (columns->len > SHORT_LIST && !columns->index) {
-        columns->index = NEW(arena, ColumnIndex);
-        columns->index->arena = arena;
-    }
+    index_if_long(arena, columns);
 }
 
 void columns_add_all(Arena *arena, Columns *columns, const Columns *more) {
+    if (more->len == 0)
+        return;
     vec_reserve(arena, columns, columns->len + more->len);
-    for (size_t i = 0; i < more->len; i++)
-        columns_add(arena, columns, more->items[i]);
+    memcpy(columns->items + columns->len, more->items, more->len * sizeof(Column *));
+    columns->len += more->len;
+    for (size_t i = 0; i < more->rests.len; i++)
+        vec_push(arena, &columns->rests, more->rests.items[i]);
+    index_if_long(arena, columns);
+}
+
+Columns columns_of_array(Arena *arena, Column *array, size_t count) {
+    Columns columns = {arena_alloc_raw(arena, count * sizeof(Column *)), count, count};
+    for (size_t i = 0; i < count; i++) {
+        columns.items[i] = &array[i];
+        if (array[i].is_rest)
+            vec_push(arena, &columns.rests, &array[i]);
+    }
+    index_if_long(arena, &columns);
+    return columns;
 }
 
 Column *columns_add_copy(Arena *arena, Columns *columns, Column column) {
@@ -34,42 +58,58 @@ Column *columns_add_copy(Arena *arena, Columns *columns, Column column) {
 }
 
 Columns columns_copy(Arena *arena, const Columns *columns) {
-    Columns copy = {0};
-    vec_reserve(arena, &copy, columns->len);
+    Column *copies = arena_alloc_raw(arena, columns->len * sizeof(Column));
     for (size_t i = 0; i < columns->len; i++)
-        columns_add_copy(arena, &copy, *columns->items[i]);
-    return copy;
+        copies[i] = *columns->items[i];
+    return columns_of_array(arena, copies, columns->len);
+}
+
+typedef struct {
+    Column *first, *second;
+} Namesakes;
+
+/* Returns the free slot at which the search ends. */
+static inline Column **search_index(const ColumnIndex *index, Str key, Namesakes *found) {
+    size_t mask = index->slot_count - 1;
+    size_t slot = XXH3_64bits(key.len ? key.ptr : "", key.len) & mask;
+    for (; index->slots[slot]; slot = (slot + 1) & mask)
+        if (str_eq(index->slots[slot]->key, key))
+            *(found->first ? &found->second : &found->first) = index->slots[slot];
+    return &index->slots[slot];
 }
 
 static void catch_up(const Columns *columns) {
     ColumnIndex *index = columns->index;
+    if (columns->len * 2 > index->slot_count) {
+        index->slot_count = 1;
+        while (index->slot_count < columns->len * 3)
+            index->slot_count *= 2;
+        index->slots = NEW_ARRAY(index->arena, Column *, index->slot_count);
+        index->covered = 0;
+    }
     for (; index->covered < columns->len; index->covered++) {
         Column *column = columns->items[index->covered];
-        if (column->is_rest)
-            continue;
-        MapEntry *entry = map_entry(index->arena, &index->first, column->key);
-        if (entry->value)
-            entry = map_entry(index->arena, &index->second, column->key);
-        if (!entry->value)
-            entry->value = column;
+        Namesakes earlier = {0};
+        Column **slot = search_index(index, column->key, &earlier);
+        if (!column->is_rest && !earlier.second)
+            *slot = column;
     }
 }
 
 Column *columns_find(const Columns *columns, Str key, Column **twin) {
-    Column *found[2] = {0};
+    Namesakes found = {0};
     if (columns->index) {
-        catch_up(columns);
-        found[0] = map_get(&columns->index->first, key);
-        found[1] = map_get(&columns->index->second, key);
+        if (columns->index->covered < columns->len)
+            catch_up(columns);
+        search_index(columns->index, key, &found);
     } else {
-        size_t wanted = twin ? 2 : 1;
-        for (size_t i = 0, count = 0; i < columns->len && count < wanted; i++)
+        for (size_t i = 0; i < columns->len && !found.second; i++)
             if (str_eq(columns->items[i]->key, key) && !columns->items[i]->is_rest)
-                found[count++] = columns->items[i];
+                *(found.first ? &found.second : &found.first) = columns->items[i];
     }
     if (twin)
-        *twin = found[1];
-    return found[0];
+        *twin = found.second;
+    return found.first;
 }
 
 const Node *columns_guess(Plan *plan, const Columns *columns, Str key) {

@@ -10,13 +10,13 @@
 typedef struct {
     Str name, key;
     const Node *value;
+    bool is_rest;
+    bool is_merged;     /* by USING */
+    bool is_renumbered; /* its name was taken, and so got a suffix */
     /* It really stands somewhere among the columns of the rest before it, as after REPLACE. */
     bool unplaced;
     Str place_of;           /* the key that it had there, if it was renamed since */
     const AstItem *formula; /* see star_expand */
-    bool is_merged;         /* by USING */
-    bool is_rest;
-    bool is_renumbered; /* its name was taken, and so got a suffix */
     StrVec hidden;
     /* Rests with one layout and equal hidden keys hold the same names in the same order. */
     const Node *layout;
@@ -33,6 +33,8 @@ typedef struct {
 
 void columns_add(Arena *arena, Columns *columns, Column *column);
 void columns_add_all(Arena *arena, Columns *columns, const Columns *more);
+/* A list of the columns in this array. */
+Columns columns_of_array(Arena *arena, Column *array, size_t count);
 /* Adds a copy and returns it. */
 Column *columns_add_copy(Arena *arena, Columns *columns, Column column);
 /* Copies the list and each column in it. */

@@ -133,8 +133,8 @@ static Relation read_bound(Binder *b, const Scope *scope, Cte *cte) {
     Relation reading = cte->relation;
     reading.columns = columns_copy(b->arena, &reading.columns);
     /* Inlined in a subquery, its draws would seem to be made again for each outer row. */
-    bool must_share =
-        holds_draws(&reading) && is_repeated(scope, cte->list ? cte->list->scope : NULL);
+    bool must_share = plan_has_kind(b->plan, NODE_SITE) && holds_draws(&reading) &&
+                      is_repeated(scope, cte->list ? cte->list->scope : NULL);
     if (!cte->is_in_use && !must_share) {
         cte->is_in_use = true;
         return reading;

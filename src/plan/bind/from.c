@@ -107,28 +107,26 @@ static From from_relation(Binder *b, const AstFrom *syntax, const Relation *rela
 
 static Columns table_columns(Binder *b, const Table *table, const Node *row) {
     const Schema *schema = table->schema;
-    Column *storage = NEW_ARRAY(b->arena, Column, schema->len);
-    Columns columns = {0};
-    vec_reserve(b->arena, &columns, schema->len);
+    Column *columns = arena_alloc_raw(b->arena, schema->len * sizeof(Column));
+    bool follows_rest = false;
     for (size_t i = 0; i < schema->len; i++) {
         const SchemaColumn *declared = &schema->items[i];
-        Column *column = &storage[i];
-        if (declared->is_rest) {
-            column->is_rest = true;
-            column->hidden = declared->hidden;
-            column->value = rest_of_table(b->plan, row, &declared->hidden);
-            column->layout = node_keyword(b->plan, str_concat(b->arena, table->key, STR(".*")));
-            if (columns.rests.len)
-                column->layout = MAKE_CALL(b, "part", column->layout, make_number(b, i));
-        } else {
-            *column =
+        if (!declared->is_rest) {
+            columns[i] =
                 (Column){declared->name, declared->key,
                          node_column(b->plan, row, declared->key, declared->type),
                          .unplaced = declared->place_of.len > 0, .place_of = declared->place_of};
+            continue;
         }
-        columns_add(b->arena, &columns, column);
+        const Node *value = rest_of_table(b->plan, row, &declared->hidden);
+        const Node *layout = node_keyword(b->plan, str_concat(b->arena, table->key, STR(".*")));
+        if (follows_rest)
+            layout = MAKE_CALL(b, "part", layout, make_number(b, i));
+        columns[i] =
+            (Column){.value = value, .is_rest = true, .hidden = declared->hidden, .layout = layout};
+        follows_rest = true;
     }
-    return columns;
+    return columns_of_array(b->arena, columns, schema->len);
 }
 
 static From read_table(Binder *b, const AstFrom *syntax, const Table *table) {

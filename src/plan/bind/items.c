@@ -10,17 +10,18 @@ static bool is_one_column(const Binder *b, const Item *item) {
 
 void item_declare_all(Binder *b, Select *select) {
     const AstItemVec *items = &select->syntax->items;
-    select->written = NEW_ARRAY(b->arena, Item, items->len);
+    select->written = arena_alloc_raw(b->arena, items->len * sizeof(Item));
     for (size_t i = 0; i < items->len; i++) {
         Item *item = &select->written[i];
-        item->syntax = &items->items[i];
-        item->position = i;
+        *item = (Item){.syntax = &items->items[i], .position = i};
         item->has = expr_survey(b, item->syntax->expr);
         const AstName *name = item->syntax->alias.text.len
                                   ? &item->syntax->alias
                                   : output_implicit_name(b, item->syntax->expr);
-        if (name && is_one_column(b, item))
-            item->column = (Column){name->text, binder_key(b, *name)};
+        if (name && is_one_column(b, item)) {
+            item->column.name = name->text;
+            item->column.key = binder_key(b, *name);
+        }
     }
 }
 
@@ -30,7 +31,8 @@ static void add_star(Binder *b, Select *select, const Item *star) {
     columns = from_rename(b, &columns, &star->syntax->aliases);
     if (select->syntax->exclude.len)
         star_exclude(b, &select->stage, &select->syntax->exclude, &columns);
-    Item *items = NEW_ARRAY(b->arena, Item, columns.len);
+    Item *items = arena_alloc_raw(b->arena, columns.len * sizeof(Item));
+    vec_reserve(b->arena, &select->outputs, select->outputs.len + columns.len);
     for (size_t i = 0; i < columns.len; i++) {
         Item *item = &items[i];
         *item = (Item){*columns.items[i], .position = star->position, .reads_columns = true};

@@ -104,11 +104,15 @@ const BindRules *bind_rules_of(const Dialect *dialect) {
 }
 
 bool bind_word_in(Str word, const char *list) {
-    for (Str rest = str_from(list); rest.len;) {
-        Str entry = str_take_until(&rest, ' ');
-        bool is_prefix = entry.len > 1 && entry.ptr[entry.len - 1] == '*';
-        if (is_prefix ? str_starts_with(word, str_slice(entry, 0, entry.len - 1))
-                      : str_eq(word, entry))
+    /* Most words are in no list, and strchr passes over those that start otherwise. */
+    for (const char *entry = list; word.len && word.ptr[0] && (entry = strchr(entry, word.ptr[0]));
+         entry++) {
+        if (entry > list && entry[-1] != ' ')
+            continue;
+        size_t same = 1;
+        while (same < word.len && entry[same] == word.ptr[same] && entry[same] > ' ')
+            same++;
+        if (entry[same] == '*' || (same == word.len && entry[same] <= ' '))
             return true;
     }
     return false;

@@ -36,7 +36,7 @@ static const Node *bind_filter(Binder *b, Select *select, Clause clause, const A
                 grouping_mark_keys(b, select, predicate));
 }
 
-static const Node *bind_source(Binder *b, const Scope *scope, Select *select) {
+static void bind_from(Binder *b, const Scope *scope, Select *select) {
     const AstSelect *syntax = select->syntax;
     Select *enclosing = b->selecting;
     b->selecting = select;
@@ -47,7 +47,11 @@ static const Node *bind_source(Binder *b, const Scope *scope, Select *select) {
     b->selecting = enclosing;
     select->stage = from_scope(scope, &select->from);
     select->stage.select = select;
+}
 
+/* Returns the rows that pass the WHERE. */
+static const Node *bind_source(Binder *b, Select *select) {
+    const AstSelect *syntax = select->syntax;
     for (size_t i = 0; i < syntax->opaque.len; i++) {
         const AstOpaque *clause = syntax->opaque.items[i];
         select->from.rows = opaque_bind_clause(
@@ -167,12 +171,40 @@ static const Node *apply_calls(Binder *b, Select *select, const Node *rows, bool
     return select_join_generators(b, select, rows);
 }
 
+static bool is_bare_star(const AstItem *item) {
+    const AstExpr *expr = item->expr;
+    if (expr->kind != AST_STAR || expr->args.len || item->aliases.len)
+        return false;
+    const AstStar *star = expr->star;
+    return !star->qualifier.len && !star->exclude.len && !star->replace.len && !star->rename.len &&
+           !star->ilike;
+}
+
+/* Whether it is `select * from ...` and no more, as half the selects in a dbt project are. */
+static bool only_passes_on(const AstQuery *query) {
+    const AstSelect *s = query->select;
+    return s->items.len == 1 && is_bare_star(&s->items.items[0]) && s->from && !s->distinct &&
+           !s->exclude.len && !s->where && !s->group_all && !s->group.len && !s->having &&
+           !s->windows.len && !s->qualify && !s->opaque.len && !query->order.len && !query->limit &&
+           !query->offset && !query->trailing.len;
+}
+
+/* Nothing else will use the columns of FROM, so they need no items and no copies. */
+static Relation pass_on(Binder *b, const Select *select) {
+    binder_note_stars(b, &select->from);
+    b->reads += select->from.columns.len;
+    return (Relation){select->from.rows, select->from.columns, select->syntax->as};
+}
+
 Relation select_bind(Binder *b, const Scope *scope, const AstQuery *query, bool is_top) {
     const AstSelect *syntax = query->select;
     Select *select = NEW(b->arena, Select);
     select->syntax = syntax;
     item_declare_all(b, select);
-    const Node *rows = bind_source(b, scope, select);
+    bind_from(b, scope, select);
+    if (only_passes_on(query))
+        return pass_on(b, select);
+    const Node *rows = bind_source(b, select);
     rows = grouping_bind(b, select, rows, may_aggregate(b, select, query));
     rows = bind_having_and_qualify(b, select, rows);
 

@@ -7,6 +7,8 @@ bool explain_needs_guard(Explainer *e, const Node *if_joined) {
 static const Node *forget_rows(void *context, const Node *node);
 
 static const Node *without_rows(Explainer *e, const Node *node) {
+    if (node_kind(node) == EXPR_COLUMN)
+        return node;
     return node_rewrite(e->plan, node, &e->formulas, forget_rows, e);
 }
 

@@ -37,7 +37,7 @@ static bool add_terms(Chain *chain, const Node *node) {
         return false;
     if (is_step(node, chain->call->head.name))
         return add_terms(chain, node->args[0]) && add_terms(chain, node->args[1]);
-    chain->terms[chain->count++] = (Term){node, labelling_hash(&chain->n->shapes, node)};
+    chain->terms[chain->count++] = (Term){node, node_hash(chain->n->plan, node)};
     return true;
 }
 

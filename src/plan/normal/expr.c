@@ -4,7 +4,6 @@
 Norm *norm_new(Plan *plan) {
     Norm *n = NEW(plan_arena(plan), Norm);
     n->plan = plan;
-    n->shapes.plan = plan;
     n->arena = plan_arena(plan);
     n->dialect = plan_dialect(plan);
     n->yes = node_literal(plan, LITERAL_TRUE, (Str){0});
@@ -121,6 +120,8 @@ const Node *norm_expr(Norm *n, const Node *expr) {
         [EXPR_IF_JOINED] = norm_if_joined, [EXPR_CHOICE] = norm_choice,
         [EXPR_SORTED] = norm_sorted,       [EXPR_GROUP_KEY] = norm_group_key,
     };
+    if (node_kind(expr) == EXPR_COLUMN)
+        return expr;
     const Node *result = nodemap_get(&n->exprs, expr);
     if (result)
         return result;

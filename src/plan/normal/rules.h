@@ -20,7 +20,6 @@ struct Norm {
     const Node *yes, *no, *null;
     NodeMap exprs, predicates, negations, blocks, groupings, duplicates_ignored, anchors;
     NodeMap heights;   /* see subquery.c */
-    Labelling shapes;  /* without labels, for an order that no alias affects */
     NodeMap unmatched; /* a block to the Supposing that it is absent */
     NodeMap sealed[3]; /* by Lookups */
 };

@@ -86,10 +86,8 @@ static inline bool cursor_at_words(const Cursor *c, const char *phrases) {
     return cursor_match(c, 0, phrases) > 0;
 }
 
-/* Whether the token is a quoted name or any word, reserved or not. */
 static inline bool cursor_sees_label(const Cursor *c, size_t ahead) {
-    TokenKind kind = cursor_peek(c, ahead)->kind;
-    return kind == TOKEN_WORD || kind == TOKEN_QUOTED;
+    return token_is_label(cursor_peek(c, ahead));
 }
 
 /* Whether the next token closes a bracket, starts a clause or is the end. */

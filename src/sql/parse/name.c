@@ -13,18 +13,26 @@ AstName syntax_name(Cursor *c) {
     return syntax_label(c);
 }
 
-AstName syntax_label(Cursor *c) {
+static AstName read_quoted_name(Cursor *c) {
     AstName name = {token_source(c->text, c->token), c->token->at};
     if (c->token->kind == TOKEN_QUOTED) {
         name.text = token_decode_name(c->out, c->dialect, name.text);
         name.quoted = true;
         if (name.text.len == 0)
             cursor_fail(c, "a quoted name is empty");
-    } else if (c->token->kind != TOKEN_WORD) {
+    } else {
         cursor_fail_expecting(c, "a name");
     }
     cursor_advance(c);
     return name;
+}
+
+static AstName word_as_name(const Cursor *c, const Token *word) {
+    return (AstName){token_source(c->text, word), word->at, .is_lower = word->is_lower};
+}
+
+AstName syntax_label(Cursor *c) {
+    return c->token->kind == TOKEN_WORD ? word_as_name(c, c->token++) : read_quoted_name(c);
 }
 
 AstNameVec syntax_names(Cursor *c) {
@@ -44,7 +52,9 @@ AstNameVec syntax_name_list(Cursor *c) {
 
 AstNameVec syntax_path(Cursor *c) {
     size_t count = 1;
-    while (cursor_sees(c, 2 * count - 1, '.') && cursor_sees_label(c, 2 * count))
+    /* The cursor's end is a token too, and neither a dot nor a label. */
+    for (const Token *part = c->token;
+         part < c->end && part[1].keyword == '.' && token_is_label(&part[2]); part += 2)
         count++;
     AstNameVec path = {arena_alloc_raw(c->out, count * sizeof(AstName)), count, count};
     for (size_t i = 0; i < count; i++) {
