@@ -27,17 +27,27 @@ static ColumnChange describe_change(const SchemaColumn *was, const SchemaColumn 
     return change;
 }
 
+/* Whether a column that only `listing` lists was taken out of unknown columns, as by REPLACE, among
+ * which the other schema still has it. */
+static bool is_from_rest(const Schema *listing, const Schema *other, Str key) {
+    for (size_t i = 0; i < listing->len; i++)
+        if (strvec_contains(&listing->items[i].hidden, key))
+            return schema_may_have(other, key);
+    return false;
+}
+
 void column_diff_add_schemas(Arena *out, const Schema *base, const Schema *head,
                              ColumnDiffVec *columns) {
     Map was = shape_index(out, base), now = shape_index(out, head);
     ColumnChangeVec changes = {0};
     for (size_t i = 0; i < head->len; i++) {
         const SchemaColumn *column = &head->items[i], *twin = map_get(&was, column->key);
-        if (!twin || (twin->type && column->type && !type_same(twin->type, column->type)))
+        if (twin ? twin->type && column->type && !type_same(twin->type, column->type)
+                 : !is_from_rest(head, base, column->key))
             vec_push(out, &changes, describe_change(twin, column));
     }
     for (size_t i = 0; i < base->len; i++)
-        if (!map_find(&now, base->items[i].key))
+        if (!map_find(&now, base->items[i].key) && !is_from_rest(base, head, base->items[i].key))
             vec_push(out, &changes, describe_change(&base->items[i], NULL));
     column_diff_add(out, columns, &changes, (Str){0});
 }

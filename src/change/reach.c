@@ -114,6 +114,17 @@ static void number_changes(Tracer *tracer) {
     }
 }
 
+/* A changed column may be one that only the base listed, as when a REPLACE is taken away. */
+static Bits gather_unlisted(const Tracer *tracer, Bits bits, const Marks *marks,
+                            const Schema *schema) {
+    for (size_t i = 0; i < marks->columns.entries.len; i++) {
+        const MapEntry *column = &marks->columns.entries.items[i];
+        if (!schema_find(schema, column->key) && schema_may_have(schema, column->key))
+            bits = unite(tracer, bits, column->value);
+    }
+    return bits;
+}
+
 static Bits gather(const Tracer *tracer, Bits bits, const ColumnRefVec *references) {
     for (size_t i = 0; i < references->len; i++) {
         const ColumnRef *reference = &references->items[i];
@@ -123,6 +134,8 @@ static Bits gather(const Tracer *tracer, Bits bits, const ColumnRefVec *referenc
         bits = unite(tracer, bits, map_get(&marks->columns, reference->key));
         if (marks->rest && !schema_find(reference->table->schema, reference->key))
             bits = unite(tracer, bits, marks->rest);
+        if (reference->key.len == 0)
+            bits = gather_unlisted(tracer, bits, marks, reference->table->schema);
     }
     return bits;
 }

@@ -200,8 +200,8 @@ static bool has_same_formula(Comparer *c, Explanation *x, const ColumnPair *pair
 static bool is_retyped(Comparer *c, const ColumnPair *pair) {
     const Node *was = value_of(c, pair, BASE);
     const Node *now = value_of(c, pair, HEAD);
-    const Type *was_type = infer_type(c->plan, was);
-    const Type *now_type = infer_type(c->plan, now);
+    const Type *was_type = infer_stored_type(c->plan, was);
+    const Type *now_type = infer_stored_type(c->plan, now);
     return was_type && now_type && !type_same(was_type, now_type) && !look_alike(c, was, now);
 }
 
@@ -215,7 +215,7 @@ static bool is_known_table_column(Comparer *c, const ColumnPair *pair) {
 }
 
 static Str type_name(Arena *out, Comparer *c, const Node *value) {
-    const Type *type = value ? infer_type(c->plan, value) : NULL;
+    const Type *type = value ? infer_stored_type(c->plan, value) : NULL;
     return type ? str_copy(out, type->name) : (Str){0};
 }
 
@@ -254,6 +254,32 @@ static bool classify(Comparer *c, Explanation *x, const Proof *proof, size_t ind
     return !same || *kind == COLUMN_RETYPED;
 }
 
+static void list_changes(Arena *out, Comparer *c, const Proof *proof, QueryChange *change) {
+    Explanation x = {0};
+    bool needs_conditions = !proof->same_rows;
+    for (size_t i = 0; i < c->pairing.pairs.len; i++) {
+        ColumnChangeKind kind;
+        if (!classify(c, &x, proof, i, &kind))
+            continue;
+        const ColumnPair *pair = &c->pairing.pairs.items[i];
+        ColumnChange column = describe(out, c, &x, pair, kind);
+        if (kind == COLUMN_CHANGED && !column.unresolved && has_same_formula(c, &x, pair)) {
+            column.note = STR("the same formula, computed over different rows");
+            needs_conditions = true;
+        } else if (str_eq(column.was, column.now)) {
+            x.sides[BASE].numbers_copies = x.sides[HEAD].numbers_copies = true;
+            column = describe(out, c, &x, pair, kind);
+            x.sides[BASE].numbers_copies = x.sides[HEAD].numbers_copies = false;
+        }
+        vec_push(out, &change->columns, column);
+    }
+    if (needs_conditions) {
+        prepare_explanation(c, &x);
+        explain_difference(out, x.sides, x.mentions, !proof->same_rows, &change->removed,
+                           &change->added);
+    }
+}
+
 typedef enum { EXPLAIN_ALWAYS, EXPLAIN_IF_SAME_ROWS } Explaining;
 
 static QueryChange compare(Arena *out, const Query *base, const Query *head, Explaining when) {
@@ -263,28 +289,8 @@ static QueryChange compare(Arena *out, const Query *base, const Query *head, Exp
     QueryChange change = {.reordered = c.pairing.reordered, .assumes_names = expand_both(&c)};
     Proof proof = find_proof(&c);
     change.same_rows = proof.same_rows;
-    if (!proof.same_rows && when == EXPLAIN_IF_SAME_ROWS)
-        return change;
-
-    Explanation x = {0};
-    bool needs_conditions = !proof.same_rows;
-    for (size_t i = 0; i < c.pairing.pairs.len; i++) {
-        ColumnChangeKind kind;
-        if (!classify(&c, &x, &proof, i, &kind))
-            continue;
-        const ColumnPair *pair = &c.pairing.pairs.items[i];
-        ColumnChange column = describe(out, &c, &x, pair, kind);
-        if (kind == COLUMN_CHANGED && !column.unresolved && has_same_formula(&c, &x, pair)) {
-            column.note = STR("the same formula, computed over different rows");
-            needs_conditions = true;
-        }
-        vec_push(out, &change.columns, column);
-    }
-    if (needs_conditions) {
-        prepare_explanation(&c, &x);
-        explain_difference(out, x.sides, x.mentions, !proof.same_rows, &change.removed,
-                           &change.added);
-    }
+    if (proof.same_rows || when == EXPLAIN_ALWAYS)
+        list_changes(out, &c, &proof, &change);
     return change;
 }
 

@@ -86,14 +86,9 @@ static MentionVec list_clauses(Explainer *e) {
     return mentions;
 }
 
-/* The explainer calls a reading by its table's plain name, in which each '#' is doubled. */
 static Str name_reading(Arena *out, const Explainer *e, const Node *row) {
-    const Str *name = nodemap_get(&e->names, row);
-    size_t marks = 0;
-    for (size_t i = 0; name && i < name->len; i++)
-        marks += name->ptr[i] == '#';
-    Str number = marks % 2 ? str_slice(*name, str_rfind_char(*name, '#'), name->len) : (Str){0};
-    return str_concat(out, row->head.name, number);
+    const ReadingName *name = nodemap_get(&e->names, row);
+    return str_concat(out, row->head.name, name ? name->number : (Str){0});
 }
 
 /* A constant in one branch of a union does not alter what another branch passes on. */
@@ -127,6 +122,25 @@ static ConditionDescription describe_condition(Explainer *e, const Mention *clau
     return condition;
 }
 
+/* A clause inside a CTE comes once for each copy, and reads the same in all. One that stands alone
+ * is about one copy, and says which. */
+static void describe_conditions(Explainer *e, const MentionVec *clauses, Description *description) {
+    Arena *out = plan_arena(e->plan);
+    bool has_copies = e->expansion->originals.len > 0;
+    Map seen = {0}, repeated = {0};
+    for (size_t i = 0; has_copies && i < clauses->len; i++) {
+        Str look = explain_look(e, &clauses->items[i]);
+        if (!map_add(out, &seen, look))
+            map_add(out, &repeated, look);
+    }
+    for (size_t i = 0; i < clauses->len; i++) {
+        const Mention *clause = &clauses->items[i];
+        e->numbers_copies = has_copies && !map_find(&repeated, explain_look(e, clause));
+        vec_push(out, &description->conditions, describe_condition(e, clause));
+    }
+    e->numbers_copies = false;
+}
+
 Description describe_query(const Query *query) {
     Arena *out = plan_arena(query->plan);
     Description description = {.columns = NEW_ARRAY(out, ColumnDescription, query->columns.len)};
@@ -136,8 +150,7 @@ Description describe_query(const Query *query) {
     Explainer e = {query->plan, norm_new(query->plan), query, &expansion};
     MentionVec clauses = list_clauses(&e);
     explain_name_readings(&e, &(RootVec){0}, 1);
-    for (size_t i = 0; i < clauses.len; i++)
-        vec_push(out, &description.conditions, describe_condition(&e, &clauses.items[i]));
+    describe_conditions(&e, &clauses, &description);
 
     SourceFinder finder = source_rows_finder(&e, &clauses);
     for (size_t i = 0; i < query->columns.len; i++) {

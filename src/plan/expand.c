@@ -160,11 +160,8 @@ static const Node *expand_via(Expander *e, const Node *via) {
 }
 
 bool call_has_order(const Node *call) {
-    for (size_t i = 0; i < call->count; i++)
-        if (node_is(call->args[i], EXPR_MODIFIER, MODIFIER_ORDER_BY) ||
-            node_is(call->args[i], EXPR_MODIFIER, MODIFIER_WITHIN_GROUP))
-            return true;
-    return false;
+    return node_has_modifier(call, MODIFIER_ORDER_BY) ||
+           node_has_modifier(call, MODIFIER_WITHIN_GROUP);
 }
 
 bool frame_is_whole(const Node *frame) {

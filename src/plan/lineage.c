@@ -55,7 +55,7 @@ typedef struct {
     uint32_t search;
     ColumnLineage *column;
     ColumnRefVec found; /* by this search, and not yet taken */
-    NodeVec pending; /* conditions, and columns of a recursion, which can chain without limit */
+    NodeVec pending;    /* conditions, and columns of a recursion, which can chain without limit */
     NodeVec pending_values;
     size_t field_steps;
     bool is_computed;
@@ -69,7 +69,7 @@ static void add_marks(Tracer *t) {
 }
 
 /* Valid until a search makes a node, as it does for a column of a rest. */
-static Mark *mark_of(Tracer *t, const Node *node) {
+static inline Mark *mark_of(Tracer *t, const Node *node) {
     if (node->index >= t->marks.len)
         add_marks(t);
     return &t->marks.items[node->index];

@@ -12,7 +12,8 @@ static bool is_string(const Node *value) {
     return node_is(value, EXPR_LITERAL, LITERAL_STRING);
 }
 
-bool literal_can_adapt(const Node *value) {
+/* A string, or an integer with or without a minus sign. */
+static bool can_adapt(const Node *value) {
     if (is_string(value))
         return true;
     if (node_is(value, EXPR_CALL, CALL_PREFIX) && str_is(value->head.name, "-"))
@@ -37,7 +38,7 @@ bool literal_adapts_to(Plan *plan, const Node *literal, const Node *other) {
         return false;
     while (node_kind(other) == EXPR_IF_JOINED)
         other = other->args[ARG_VALUE];
-    if (node_kind(other) == EXPR_LITERAL || literal_can_adapt(other))
+    if (node_kind(other) == EXPR_LITERAL || can_adapt(other))
         return false;
 
     TypeFamily family = infer_family(plan, other);
@@ -81,7 +82,7 @@ static bool is_postgres_varchar(Plan *plan, const Node *value) {
            str_starts_with(type->name, STR("varchar"));
 }
 
-bool literal_adapts_in(Plan *plan, const Node *literal, const Node *node, size_t slot) {
+static bool adapts_in(Plan *plan, const Node *literal, const Node *node, size_t slot) {
     size_t group = group_of(node, slot);
     /* Integers compare alike in any width. */
     bool only_compares = node_kind(node) == EXPR_COMPARE || node_kind(node) == EXPR_IN ||
@@ -100,18 +101,17 @@ bool literal_adapts_in(Plan *plan, const Node *literal, const Node *node, size_t
 
 const Node *literal_keep_type(Plan *plan, const Node *node, size_t slot) {
     const Node *literal = node->args[slot];
-    if (!literal_can_adapt(literal) || !literal_adapts_in(plan, literal, node, slot))
+    if (!can_adapt(literal) || !adapts_in(plan, literal, node, slot))
         return node;
-    const Type *type = default_type(plan, literal);
-    NodeHead cast = {.kind = EXPR_CAST, .op = CAST_PLAIN, .name = type->name, .type = type};
-    return node_with_arg(plan, node, slot, node_make(plan, cast, &literal, 1));
+    return node_with_arg(plan, node, slot,
+                         node_cast(plan, CAST_PLAIN, literal, default_type(plan, literal)));
 }
 
 const Node *literal_keep_types(Plan *plan, const Node *before, const Node *after) {
     for (size_t i = 0; i < after->count && after != before; i++) {
         const Node *arg = after->args[i];
-        bool was_written = literal_can_adapt(before->args[i]);
-        if (after->head.unordered && literal_can_adapt(arg)) { /* they may have moved */
+        bool was_written = can_adapt(before->args[i]);
+        if (after->head.unordered && can_adapt(arg)) { /* they may have moved */
             was_written = false;
             for (size_t j = 0; j < before->count; j++)
                 was_written |= before->args[j] == arg;
@@ -123,7 +123,7 @@ const Node *literal_keep_types(Plan *plan, const Node *before, const Node *after
 }
 
 const Node *literal_under_cast(Plan *plan, const Node *value) {
-    if (!node_is(value, EXPR_CAST, CAST_PLAIN) || !literal_can_adapt(value->args[ARG_VALUE]))
+    if (!node_is(value, EXPR_CAST, CAST_PLAIN) || !can_adapt(value->args[ARG_VALUE]))
         return NULL;
     const Node *literal = value->args[ARG_VALUE];
     bool has_known_default = dialect_in(plan_dialect(plan), IN_DUCKDB | IN_POSTGRES);

@@ -7,12 +7,8 @@
 
 #include "plan/node.h"
 
-/* A string, or an integer with or without a minus sign. */
-bool literal_can_adapt(const Node *value);
-/* Whether such a literal might take the type of `other`, which is not its own default. */
+/* Whether a string or integer literal might take the type of `other`, and not its own default. */
 bool literal_adapts_to(Plan *plan, const Node *literal, const Node *other);
-/* Whether such a literal might adapt as this argument of the node. */
-bool literal_adapts_in(Plan *plan, const Node *literal, const Node *node, size_t slot);
 /* The node, with this argument cast to its default type if it is a literal that might adapt. */
 const Node *literal_keep_type(Plan *plan, const Node *node, size_t slot);
 /* The same, for each argument that was no literal before a rewrite of the arguments. */

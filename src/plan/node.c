@@ -66,10 +66,11 @@ static uint64_t digest_of(const NodeHead *head, const Node *const *args, size_t 
 static bool node_matches(const Node *node, const NodeHead *head, const Node *const *args,
                          size_t count) {
     const NodeHead *own = &node->head;
-    return own->kind == head->kind && own->op == head->op && own->id == head->id &&
-           own->unordered == head->unordered && node->count == count &&
-           str_eq(own->name, head->name) &&
-           (count == 0 || memcmp(node->args, args, count * sizeof(const Node *)) == 0);
+    bool matches = own->kind == head->kind && own->op == head->op && own->id == head->id &&
+                   own->unordered == head->unordered && node->count == count;
+    for (size_t i = 0; matches && i < count; i++)
+        matches = node->args[i] == args[i];
+    return matches && str_eq(own->name, head->name);
 }
 
 static void grow_slots(Plan *plan) {
@@ -95,6 +96,8 @@ static uint32_t own_holds(const NodeHead *head) {
         [REL_OPAQUE] = HOLDS_OPAQUE, [REL_SORT] = HOLDS_SORT,     [EXPR_SUBQUERY] = HOLDS_SUBQUERY,
         [REL_UNION] = HOLDS_SORT,
     };
+    if (head->kind != EXPR_CALL && !head->type)
+        return by_kind[head->kind];
     bool collates = (head->kind == EXPR_CALL && str_is(head->name, "collate")) ||
                     (type_is(head->type, TYPE_OTHER) &&
                      str_find(head->type->name, STR("collate")) != STR_NOT_FOUND);
@@ -199,6 +202,11 @@ const Node *node_column(Plan *plan, const Node *row, Str key, const Type *type) 
     return node_make(plan, (NodeHead){.kind = EXPR_COLUMN, .name = key, .type = type}, &row, 1);
 }
 
+const Node *node_cast(Plan *plan, CastKind kind, const Node *value, const Type *type) {
+    NodeHead head = {.kind = EXPR_CAST, .op = kind, .name = type->name, .type = type};
+    return node_make(plan, head, &value, 1);
+}
+
 const Node *node_call(Plan *plan, CallSyntax syntax, Str name, const Node *const *args,
                       size_t count) {
     NodeHead head = {.kind = EXPR_CALL, .op = syntax, .name = name};
@@ -268,9 +276,11 @@ Hash node_hash_head(Plan *plan, const Node *node) {
     return hashes_of(plan, node)->head;
 }
 
-bool node_is_rows(const Node *node) {
-    NodeKind kind = node_kind(node);
-    return (kind >= REL_ONE && kind <= REL_OPAQUE) || kind >= REL_BLOCK;
+bool node_has_modifier(const Node *call, Modifier modifier) {
+    for (size_t i = 0; i < call->count; i++)
+        if (node_is(call->args[i], EXPR_MODIFIER, modifier))
+            return true;
+    return false;
 }
 
 const Node *node_own_row(const Node *rows) {

@@ -243,6 +243,7 @@ const Node *node_list(Plan *plan, const Node *const *items, size_t count);
 const Node *node_literal(Plan *plan, LiteralKind kind, Str value);
 const Node *node_keyword(Plan *plan, Str word);
 const Node *node_column(Plan *plan, const Node *row, Str key, const Type *type);
+const Node *node_cast(Plan *plan, CastKind kind, const Node *value, const Type *type);
 /* A list whose order means nothing. A set also drops repeated items. */
 const Node *node_bag(Plan *plan, const NodeVec *items);
 const Node *node_set(Plan *plan, const NodeVec *items);
@@ -263,7 +264,13 @@ static inline bool node_is(const Node *node, NodeKind kind, unsigned op) {
     return node->head.kind == kind && node->head.op == op;
 }
 
-bool node_is_rows(const Node *node);
+bool node_has_modifier(const Node *call, Modifier modifier);
+
+static inline bool node_is_rows(const Node *node) {
+    NodeKind kind = node_kind(node);
+    return (kind >= REL_ONE && kind <= REL_OPAQUE) || kind >= REL_BLOCK;
+}
+
 /* The REL_GENERATE of a select list's set-returning calls, which run side by side in no order. */
 static inline bool node_is_select_list(const Node *rows) {
     return node_kind(rows) == REL_GENERATE && str_is(rows->head.name, "select list");

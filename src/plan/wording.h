@@ -27,7 +27,7 @@ typedef enum { USE_VALUE, USE_AGGREGATED, USE_SORT_KEY, USE_WINDOW_KEY } ColumnU
 typedef struct {
     uint32_t start, end; /* bytes */
     Precedence least;
-    const Str *reading; /* its name, which tells it from other readings of the table; may be NULL */
+    const Str *reading; /* its number, which tells it from the table's others; may be NULL */
     ColumnRef column;
     ColumnUsage use;
 } WordedColumn;

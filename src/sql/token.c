@@ -14,16 +14,17 @@ enum {
     CAPITAL = 1 << 2,
     DIGIT = 1 << 3,  /* and $, which also cannot start a word */
     SINGLE = 1 << 4, /* a symbol that is never part of a longer token */
+    SIGN = 1 << 5,   /* one that is a token wherever a space follows */
     IN_WORD = SMALL | CAPITAL | DIGIT,
 };
 
 static unsigned class_of(char c) {
-    enum { S = SPACE, L = SMALL, U = CAPITAL, D = DIGIT, P = SINGLE };
+    enum { S = SPACE, L = SMALL, U = CAPITAL, D = DIGIT, P = SINGLE, O = SIGN };
     static const uint8_t classes[UINT8_MAX + 1] = {
         0, 0, 0, 0, 0, 0, 0, 0, 0, S, S, S, S, S, 0, 0, /* tab to carriage return */
         0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, /* other controls */
-        S, 0, 0, 0, D, 0, 0, 0, P, P, 0, 0, P, 0, 0, 0, /* space to slash */
-        D, D, D, D, D, D, D, D, D, D, 0, 0, 0, 0, 0, 0, /* 0 to ? */
+        S, 0, 0, 0, D, 0, 0, 0, P, P, O, O, P, O, 0, O, /* space to slash */
+        D, D, D, D, D, D, D, D, D, D, 0, 0, O, O, O, 0, /* 0 to ? */
         0, U, U, U, U, U, U, U, U, U, U, U, U, U, U, U, /* @ to O */
         U, U, U, U, U, U, U, U, U, U, U, 0, 0, 0, 0, L, /* P to _ */
         0, L, L, L, L, L, L, L, L, L, L, L, L, L, L, L, /* ` to o */
@@ -342,6 +343,12 @@ static const char *add_any_token(Arena *out, Lexer *lexer, const char *at, Token
     return end;
 }
 
+static bool is_lone_symbol(const Lexer *lexer, const char *at) {
+    if (*at == '.')
+        return !ascii_is_digit(peek(lexer, at + 1));
+    return class_of(*at) == SINGLE || (class_of(*at) == SIGN && peek(lexer, at + 1) == ' ');
+}
+
 /* Nine tokens in ten are ASCII words and punctuation, which no dialect reads in a way of its own.
  * Writes up to `room` of them and returns their count. Moves `*next` past them and any space. */
 static size_t read_plain_tokens(const Lexer *lexer, const char **next, Token *tokens, size_t room) {
@@ -366,7 +373,7 @@ static size_t read_plain_tokens(const Lexer *lexer, const char **next, Token *to
             *token++ = (Token){offset, (uint32_t)word.len, TOKEN_WORD,
                                keyword_find_word(lexer->keywords, word), !(class & CAPITAL)};
             at = after;
-        } else if (class == SINGLE || (*at == '.' && !ascii_is_digit(peek(lexer, at + 1)))) {
+        } else if (is_lone_symbol(lexer, at)) {
             *token++ = (Token){offset, 1, TOKEN_SYMBOL, (Keyword)*at++};
         } else {
             break;

@@ -548,8 +548,7 @@ static void put_lost_keywords(Buf *out) {
         for (size_t i = 0; dialect_at(i); i++)
             is_found |= keyword_find_word(keyword_index(dialect_at(i)),
                                           str_upper(out->arena, text)) == keyword;
-        if (!is_found ||
-            str_compare(str_from(keyword_text(keyword - 1)), text) >= 0)
+        if (!is_found || str_compare(str_from(keyword_text(keyword - 1)), text) >= 0)
             put(out, text);
     }
 }

@@ -11,7 +11,7 @@
 #include "graph/graph.h"
 
 /* Raise it whenever a fingerprint changes for the same SQL. tests/test_lock_form.py checks that. */
-enum { MEANING_FORM_VERSION = 1 };
+enum { MEANING_FORM_VERSION = 2 };
 
 /* Each is sound alone. The cheapest comes first, and each is blind to edits that another sees. */
 typedef enum {

@@ -29,6 +29,7 @@ typedef struct {
     Map tables;         /* by key: what has been recorded of each in `query` */
     bool rereads_table; /* some table has more than one reading */
     Map looked_through; /* by key: the Cte that stands for a table */
+    Map types;          /* by spelling: those of the casts so far */
     NodeMap noted;      /* values already searched for `named` */
     NodeMap outer_rows; /* row variables that an inner scope has read */
     Select *selecting;  /* the select whose FROM is being bound */
@@ -227,7 +228,6 @@ unsigned expr_survey_window(Binder *b, const AstWindow *window);
 const AstExpr *expr_find_columns_call(const AstExpr *expr);
 const Node *expr_sort_key(Binder *b, const AstOrder *order, const Node *value);
 void expr_bind_order(Binder *b, const Scope *scope, const AstOrderVec *order, NodeVec *keys);
-const Node *expr_cast(Binder *b, CastKind kind, const Node *value, const Type *type);
 const Node *interval_bind(Binder *b, const Scope *scope, const AstExpr *expr);
 
 const Node *call_bind(Binder *b, const Scope *scope, const AstExpr *expr);
@@ -287,7 +287,7 @@ const Node *opaque_bind_clause(Binder *b, const Scope *scope, const AstOpaque *o
 /* Syntax that makes unknown columns from all those of `scope`, if it has any. */
 Relation opaque_bind_relation(Binder *b, const Scope *scope, const AstOpaque *opaque);
 
-/* ---- select.c, items.c, stars.c, grouping.c, ungrouped.c, output_names.c ---- */
+/* ---- select.c, items.c, stars.c, patterns.c, grouping.c, ungrouped.c, output_names.c ---- */
 
 /* With `is_top`, an ORDER BY without a LIMIT is dropped. */
 Relation select_bind(Binder *b, const Scope *scope, const AstQuery *query, bool is_top);
@@ -318,8 +318,18 @@ void star_expand(Binder *b, const Scope *scope, const AstExpr *expr, Columns *co
 /* Whether an expression is one that star_expand takes. */
 bool star_is_expandable(const Binder *b, const AstExpr *expr);
 void star_exclude(Binder *b, const Scope *scope, const AstExprVec *names, Columns *columns);
+
+typedef struct {
+    Str text;
+    enum { PATTERN_REGEX, PATTERN_LIKE, PATTERN_ILIKE } kind;
+    bool is_negated;
+} Pattern;
+
+Columns pattern_choose(Binder *b, const Columns *all, Pattern pattern);
+/* Which of the columns `chooser` keeps is not known, so they become one rest. */
+Columns pattern_choose_unknown(Binder *b, const Columns *all, const Node *chooser);
 /* The name of one column of `COLUMNS(...) AS alias`. */
-Str star_column_alias(Binder *b, const AstExpr *columns_call, Str alias, Str name);
+Str pattern_column_alias(Binder *b, const AstExpr *columns_call, Str alias, Str name);
 
 /* Readies the columns of FROM for any grouping sets. */
 void grouping_prepare(Binder *b, Select *select);

@@ -65,7 +65,7 @@ bool call_is_aggregate(Binder *b, const AstExpr *expr) {
 
 /* In `f(t.*)`, a row that found no match may be NULL instead of a row of NULLs. */
 static void add_presence(Binder *b, const Scope *scope, const AstExpr *arg, NodeVec *values) {
-    const AstNameVec *path = arg->kind == AST_STAR && arg->star ? &arg->star->qualifier : NULL;
+    const AstNameVec *path = arg->kind == AST_STAR ? &arg->star->qualifier : NULL;
     const Scope *owner;
     const Range *range =
         path && path->len ? name_find_range(b, scope, path->items, path->len, &owner) : NULL;
@@ -155,8 +155,8 @@ static void bind_arguments(Binder *b, const Scope *scope, const AstExpr *expr, c
     const AstExprVec *args = &expr->args;
     if (args->len == 1 && args->items[0]->kind == AST_STAR && str_is(callee->name, "count")) {
         const AstStar *star = args->items[0]->star;
-        if (!expr->call->distinct && !args->items[0]->args.len &&
-            (!star || !(star->qualifier.len || star->exclude.len || star->ilike))) {
+        if (!expr->call->distinct && !args->items[0]->args.len && !star->qualifier.len &&
+            !star->exclude.len && !star->ilike) {
             vec_push(b->arena, values,
                      make_node(b, EXPR_MODIFIER, MODIFIER_STAR, (Str){0}, values));
             return;

@@ -12,6 +12,7 @@ typedef struct {
     const Node *value;
     bool is_rest;
     bool is_merged;     /* by USING */
+    bool is_shadowed;   /* by a namesake on the left of a USING join */
     bool is_renumbered; /* its name was taken, and so got a suffix */
     /* It really stands somewhere among the columns of the rest before it, as after REPLACE. */
     bool unplaced;

@@ -30,7 +30,7 @@ unsigned expr_survey(Binder *b, const AstExpr *expr) {
     if (!expr)
         return 0;
     unsigned has = survey_all(b, &expr->args);
-    for (size_t i = 0; expr->kind == AST_STAR && expr->star && i < expr->star->replace.len; i++)
+    for (size_t i = 0; expr->kind == AST_STAR && i < expr->star->replace.len; i++)
         has |= expr_survey(b, expr->star->replace.items[i].expr);
     if (expr->kind != AST_CALL)
         return has;
@@ -119,8 +119,7 @@ static const Node *bind_subquery(Binder *b, const Scope *scope, const AstQuery *
     vec_push(b->arena, &args, columns);
     if (operand && node_is(operand, EXPR_CALL, CALL_ROW) && str_is(operand->head.name, "row") &&
         columns->count > 1) {
-        for (size_t i = 0; i < operand->count; i++)
-            vec_push(b->arena, &args, operand->args[i]);
+        nodevec_add_args(b->plan, &args, operand);
     } else if (operand) {
         vec_push(b->arena, &args, operand);
     }
@@ -299,23 +298,22 @@ static const Node *bind_operator(Binder *b, const Scope *scope, const AstExpr *e
 
 /* ---- The other kinds ---- */
 
-const Node *expr_cast(Binder *b, CastKind kind, const Node *value, const Type *type) {
-    NodeHead head = {.kind = EXPR_CAST, .op = kind, .name = type->name, .type = type};
-    return node_make(b->plan, head, &value, 1);
-}
-
 static const Node *bind_cast(Binder *b, const Scope *scope, const AstExpr *expr) {
     static const CastKind kinds[] = {[AST_CAST_PLAIN] = CAST_PLAIN,
                                      [AST_CAST_TRY] = CAST_TRY,
                                      [AST_CAST_LITERAL] = CAST_LITERAL,
                                      [AST_CAST_CONSTRUCTOR] = CAST_PLAIN};
-    const Type *type = type_from_text(b->arena, b->dialect, expr->text);
+    MapEntry *known = map_entry(b->arena, &b->types, expr->text);
+    if (!known->value)
+        known->value = (void *)type_from_text(b->arena, b->dialect, expr->text);
+    const Type *type = known->value;
     if (expr->args.len == 1)
-        return expr_cast(b, kinds[expr->cast], expr_bind(b, scope, expr->args.items[0]), type);
+        return node_cast(b->plan, kinds[expr->cast], expr_bind(b, scope, expr->args.items[0]),
+                         type);
     NodeVec args = {0};
     expr_bind_all(b, scope, &expr->args, &args);
     const Node *formatted = operator_call(b, CALL_FUNCTION, STR("with format"), &args);
-    return expr_cast(b, kinds[expr->cast], formatted, type);
+    return node_cast(b->plan, kinds[expr->cast], formatted, type);
 }
 
 static const Node *bind_lambda(Binder *b, const Scope *scope, const AstExpr *expr) {

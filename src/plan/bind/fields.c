@@ -56,8 +56,8 @@ static Origin origin_of_field(Binder *b, const Node *access, size_t *steps) {
 static Origin find_origin(Binder *b, const Node *value, size_t *steps) {
     static const char *const scalar_arrays =
         "split string_split string_to_array regexp_extract_all regexp_split_to_array "
-        "generate_array "
-        "generate_date_array generate_timestamp_array generate_series sequence range "
+        "generate_array generate_date_array generate_timestamp_array generate_series sequence "
+        "range "
         "json_value_array json_extract_string_array to_code_points";
     if (++*steps > MOST_STEPS)
         return (Origin){0};

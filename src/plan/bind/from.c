@@ -68,7 +68,7 @@ From from_one_range(Binder *b, const AstFrom *syntax, const Node *rows, Columns 
     range->key = binder_key(b, name);
     range->columns = columns;
     for (size_t i = 0; i < columns.len; i++)
-        columns.items[i]->is_merged = false;
+        columns.items[i]->is_merged = columns.items[i]->is_shadowed = false;
 
     From from = {.rows = rows};
     vec_push(b->arena, &from.ranges, range);

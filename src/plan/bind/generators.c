@@ -210,7 +210,7 @@ static void add_defined(Generator *g, const AstFrom *syntax) {
         Str key = binder_key(b, syntax->columns.items[i]);
         vec_push(b->arena, &definitions, make_named(b, key, node_keyword(b->plan, type->name)));
         add_value(g, key,
-                  expr_cast(b, CAST_PLAIN, make_output(b, g->row, key, &g->source, 1), type));
+                  node_cast(b->plan, CAST_PLAIN, make_output(b, g->row, key, &g->source, 1), type));
     }
     g->source =
         node_call(b->plan, CALL_FUNCTION, STR("with columns"), definitions.items, definitions.len);

@@ -40,11 +40,6 @@ static void bind_plain_keys(Binder *b, Select *select, const AstGroup *groups, s
 
 /* ---- Grouping sets ---- */
 
-static void append_keys(Binder *b, NodeVec *keys, const Node *list) {
-    for (size_t i = 0; i < list->count; i++)
-        vec_push(b->arena, keys, list->args[i]);
-}
-
 static KeySets too_many_sets(Binder *b, const AstGroup *group) {
     while (!group->expr && group->items.len)
         group = &group->items.items[0];
@@ -73,7 +68,7 @@ static KeySets expand_rollup_or_cube(Binder *b, Select *select, const AstGroup *
         NodeVec keys = {0};
         for (size_t i = 0; i < count; i++)
             if (is_cube ? !(set >> (count - 1 - i) & 1) : i + set < count)
-                append_keys(b, &keys, units.items[i]);
+                nodevec_add_args(b->plan, &keys, units.items[i]);
         vec_push(b->arena, &sets, make_list(b, &keys));
     }
     return sets;
@@ -101,7 +96,7 @@ static KeySets expand_group(Binder *b, Select *select, const AstGroup *group) {
         KeySets more = expand_group(b, select, &group->items.items[i]);
         if (sets.len + more.len > MOST_SETS)
             return too_many_sets(b, group);
-        append_keys(b, &sets, make_list(b, &more));
+        nodevec_add_args(b->plan, &sets, make_list(b, &more));
     }
     return sets;
 }
@@ -116,8 +111,8 @@ static KeySets expand_product(Binder *b, Select *select, const AstGroupVec *grou
         KeySets next = {0};
         for (size_t i = 0; i < product.len * factor.len && !binder_exhausted(b, 0, NULL); i++) {
             NodeVec keys = {0};
-            append_keys(b, &keys, product.items[i / factor.len]);
-            append_keys(b, &keys, factor.items[i % factor.len]);
+            nodevec_add_args(b->plan, &keys, product.items[i / factor.len]);
+            nodevec_add_args(b->plan, &keys, factor.items[i % factor.len]);
             vec_push(b->arena, &next, make_list(b, &keys));
         }
         product = next;

@@ -58,7 +58,7 @@ static void add_for_each_column(Binder *b, Select *select, const Item *written,
         item->each = item->column.value;
         item->column.value = NULL;
         if (alias.len && !item->column.is_rest) {
-            item->column.name = star_column_alias(b, call, alias, item->column.name);
+            item->column.name = pattern_column_alias(b, call, alias, item->column.name);
             item->column.key = binder_key(b, (AstName){item->column.name, .quoted = true});
         }
         vec_push(b->arena, &select->outputs, item);

@@ -148,6 +148,11 @@ static void drop_merged(Binder *b, const From *joined, const Columns *merged) {
     }
 }
 
+static void shadow_namesakes(const Columns *left, const Columns *right) {
+    for (size_t i = 0; i < right->len; i++)
+        right->items[i]->is_shadowed |= columns_find(left, right->items[i]->key, NULL) != NULL;
+}
+
 /* Under a NATURAL join with unknown columns, any column may be merged with one of those. */
 static void doubt_columns(Binder *b, From *joined, const Node *unknown) {
     Columns doubtful = joined->columns;
@@ -280,6 +285,8 @@ static From combine(Binder *b, const Scope *scope, const AstJoin *join, From *le
         make_optional(&right_side, right);
     if (matches.len)
         merge_columns(b, &joined, &left->columns, &right->columns, &merged);
+    if (join->using.len && binder_has(b, RULE_USING_PREFERS_LEFT))
+        shadow_namesakes(&left->columns, &right->columns);
     if (matches.len && binder_has(b, RULE_UNQUALIFIED_USING))
         drop_merged(b, &joined, &merged);
     if (unknown && (kind == JOIN_RIGHT || kind == JOIN_FULL))

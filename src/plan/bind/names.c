@@ -317,7 +317,7 @@ static void search_level(Binder *b, Search *search, const Scope *level) {
         level->from ? columns_find(&level->from->columns, search->key, &twin) : NULL;
     const Column *merged = twin ? merged_column(b, level->from, search->key) : NULL;
     known = merged ? merged : known;
-    bool is_ambiguous = twin && !merged && twin->value != known->value;
+    bool is_ambiguous = twin && !merged && !twin->is_shadowed && twin->value != known->value;
     bool alias_can_win = level->aliases != ALIAS_NEVER && level->aliases != ALIAS_AFTER_COLUMNS;
     if (known && !is_ambiguous && !alias_can_win) {
         offer_column(b, search, level, known);

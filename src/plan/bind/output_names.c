@@ -21,8 +21,7 @@ static Str name_of_type(Binder *b, Str spelling) {
                  {"real", "float4"},      {"double float", "float8"},  {"decimal", "numeric"},
                  {"boolean", "bool"},     {"char character", "bpchar"}};
     size_t end = 0;
-    while (end < spelling.len && (ascii_is_letter(spelling.ptr[end]) ||
-                                  ascii_is_digit(spelling.ptr[end]) || spelling.ptr[end] == '_'))
+    while (end < spelling.len && ascii_is_word(spelling.ptr[end]))
         end++;
     Str word = str_lower(b->arena, str_slice(spelling, 0, end));
     for (size_t i = 0; i < COUNTOF(names); i++)

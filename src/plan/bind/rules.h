@@ -69,6 +69,9 @@ enum {
     RULE_UNQUALIFIED_USING = IN_TRINO,
     /* It hides any other column of its name. */
     RULE_USING_FIRST = IN_DUCKDB,
+    /* After USING, any other name that both sides have means the left one's. An account with the
+     * 2026_04 bundle rejects it instead. */
+    RULE_USING_PREFERS_LEFT = IN_SNOWFLAKE,
     /* A USING column takes the common type of both sides, whatever the join. */
     RULE_COERCED_USING = IN_ALL & ~(IN_DUCKDB | IN_DATABRICKS),
     /* A subquery's second `a` becomes `a_1`, instead of being ambiguous. */

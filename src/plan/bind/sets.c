@@ -244,7 +244,7 @@ static void keep_strings_text(Set *set, size_t column) {
         const Node *value = set->values[i][column];
         if (node_is(value, EXPR_LITERAL, LITERAL_STRING) &&
             !writes_string(set->syntax->branches.items[i], value->head.name))
-            set->values[i][column] = expr_cast(b, CAST_PLAIN, value, text);
+            set->values[i][column] = node_cast(b->plan, CAST_PLAIN, value, text);
     }
 }
 

@@ -2,13 +2,6 @@
 
 #include "plan/bind/rules.h"
 
-static bool has_modifier(const Node *call, Modifier modifier) {
-    for (size_t i = 0; i < call->count; i++)
-        if (node_is(call->args[i], EXPR_MODIFIER, modifier))
-            return true;
-    return false;
-}
-
 static bool call_carries(const Node *call, size_t slot) {
     static const char *const pickers =
         "array_agg list collect_list array_concat_agg any_value arbitrary first last max_by min_by "
@@ -25,7 +18,7 @@ static bool call_carries(const Node *call, size_t slot) {
     if (bind_word_in(call->head.name, "coalesce ifnull array_concat"))
         return true;
     return slot == 0 && bind_word_in(call->head.name, pickers) &&
-           !has_modifier(call, MODIFIER_DISTINCT);
+           !node_has_modifier(call, MODIFIER_DISTINCT);
 }
 
 bool shape_is_carried(const Node *node, size_t slot) {

@@ -1,107 +1,6 @@
 /* Stars, their modifiers, and DuckDB's COLUMNS(...). */
-#include <pcre2.h>
-
-#include "base/buf.h"
 #include "plan/bind/binder.h"
 #include "plan/bind/rest.h"
-
-enum { MOST_GROUPS = 10, MOST_MATCH_STEPS = 100000 };
-
-/* ---- Patterns over column names ---- */
-
-typedef struct {
-    bool is_valid, matches;
-    Str groups[MOST_GROUPS];
-} NameMatch;
-
-static NameMatch match_name(Str pattern, uint32_t options, Str name) {
-    int error;
-    PCRE2_SIZE offset;
-    pcre2_code *code =
-        pcre2_compile((PCRE2_SPTR)(pattern.len ? pattern.ptr : ""), pattern.len,
-                      options | PCRE2_UTF | PCRE2_MATCH_INVALID_UTF, &error, &offset, NULL);
-    pcre2_match_data *data = pcre2_match_data_create(MOST_GROUPS, NULL);
-    pcre2_match_context *context = pcre2_match_context_create(NULL);
-    NameMatch match = {0};
-    if (code && data && context) {
-        pcre2_set_match_limit(context, MOST_MATCH_STEPS);
-        int count = pcre2_match(code, (PCRE2_SPTR)(name.len ? name.ptr : ""), name.len, 0, 0, data,
-                                context);
-        match.is_valid = count >= 0 || count == PCRE2_ERROR_NOMATCH;
-        match.matches = count >= 0;
-        const PCRE2_SIZE *bounds = pcre2_get_ovector_pointer(data);
-        for (size_t i = 0; match.matches && i < (size_t)(count ? count : MOST_GROUPS); i++)
-            match.groups[i] = str_slice(name, bounds[2 * i], bounds[2 * i + 1]);
-    }
-    pcre2_match_context_free(context);
-    pcre2_match_data_free(data);
-    pcre2_code_free(code);
-    return match;
-}
-
-static Str like_to_regex(Binder *b, Str like) {
-    Buf regex = {b->arena};
-    buf_add_c(&regex, "^");
-    for (size_t i = 0; i < like.len; i++) {
-        char c = like.ptr[i];
-        if (c == '%' || c == '_') {
-            buf_add_c(&regex, c == '%' ? ".*" : ".");
-            continue;
-        }
-        if (c > ' ' && !ascii_is_letter(c) && !ascii_is_digit(c))
-            buf_add_char(&regex, '\\');
-        buf_add_char(&regex, c);
-    }
-    buf_add_c(&regex, "$");
-    return buf_str(&regex);
-}
-
-/* Which of the columns are kept is not known, so they become one rest. */
-static Columns choose_unknown(Binder *b, const Columns *all, const Node *chooser) {
-    const Node *rest = MAKE_CALL(b, "chosen column", node_keyword(b->plan, STR("*")), chooser,
-                                 make_row(b, STR("row of"), all));
-    Columns chosen = {0};
-    columns_add_copy(b->arena, &chosen, columns_new_rest(rest));
-    return chosen;
-}
-
-static Columns choose_matching(Binder *b, const Columns *all, Str regex, uint32_t options,
-                               bool negated) {
-    Str description = str_format(b->arena, "%s%s%.*s", negated ? "not " : "",
-                                 options & PCRE2_CASELESS ? "(?i)" : "", STR_ARG(regex));
-    const Node *chooser = node_literal(b->plan, LITERAL_STRING, description);
-    Columns chosen = {0};
-    for (size_t i = 0; i < all->len; i++) {
-        Column *column = all->items[i];
-        if (column->is_rest) {
-            column->value = MAKE_CALL(b, "if its name matches", column->value, chooser);
-            column->layout = column->value;
-            columns_add(b->arena, &chosen, column);
-            continue;
-        }
-        NameMatch match = match_name(regex, options, column->name);
-        if (!match.is_valid)
-            return choose_unknown(b, all, chooser);
-        if (match.matches != negated)
-            columns_add(b->arena, &chosen, column);
-    }
-    return chosen;
-}
-
-Str star_column_alias(Binder *b, const AstExpr *columns_call, Str alias, Str name) {
-    NameMatch match = {0};
-    if (columns_call->args.len == 1 && expr_is_string(columns_call->args.items[0]))
-        match = match_name(columns_call->args.items[0]->text, 0, name);
-    match.groups[0] = name;
-    Buf result = {b->arena};
-    for (size_t i = 0; i < alias.len; i++) {
-        if (alias.ptr[i] == '\\' && i + 1 < alias.len && ascii_is_digit(alias.ptr[i + 1]))
-            buf_add(&result, match.groups[alias.ptr[++i] - '0']);
-        else
-            buf_add_char(&result, alias.ptr[i]);
-    }
-    return buf_str(&result);
-}
 
 /* ---- Modifiers ---- */
 
@@ -264,7 +163,7 @@ static Columns all_columns(Binder *b, const Scope *scope, uint32_t at) {
 static Columns star_source(Binder *b, const Scope *scope, const AstExpr *expr) {
     if (expr->args.len)
         return fields_of_value(b, expr, expr_bind(b, scope, expr->args.items[0]));
-    if (!expr->star || expr->star->qualifier.len == 0)
+    if (expr->star->qualifier.len == 0)
         return all_columns(b, scope, expr->at);
 
     const AstNameVec *path = &expr->star->qualifier;
@@ -283,13 +182,10 @@ static Columns star_source(Binder *b, const Scope *scope, const AstExpr *expr) {
 static Columns expand_star(Binder *b, const Scope *scope, const AstExpr *expr, bool defers) {
     Columns columns = star_source(b, scope, expr);
     const AstStar *star = expr->star;
-    if (!star)
-        return columns;
     if (star->ilike && expr_is_string(star->ilike))
-        columns = choose_matching(b, &columns, like_to_regex(b, star->ilike->text), PCRE2_CASELESS,
-                                  false);
+        columns = pattern_choose(b, &columns, (Pattern){star->ilike->text, PATTERN_ILIKE});
     else if (star->ilike)
-        columns = choose_unknown(b, &columns, expr_bind(b, scope, star->ilike));
+        columns = pattern_choose_unknown(b, &columns, expr_bind(b, scope, star->ilike));
     if (star->exclude.len)
         star_exclude(b, scope, &star->exclude, &columns);
     replace_and_rename(b, scope, star, &columns, defers);
@@ -329,10 +225,10 @@ static Columns choose_by_test(Binder *b, const Scope *scope, const Columns *all,
     const AstExpr *pattern = test->args.items[1];
     bool ignores_case = str_is(test->text, "ilike");
     if (expr_is_string(pattern) && (ignores_case || str_is(test->text, "like")))
-        return choose_matching(b, all, like_to_regex(b, pattern->text),
-                               ignores_case ? PCRE2_CASELESS : 0, negated);
+        return pattern_choose(
+            b, all, (Pattern){pattern->text, ignores_case ? PATTERN_ILIKE : PATTERN_LIKE, negated});
     Str words = str_concat(b->arena, negated ? STR("not ") : STR(""), test->text);
-    return choose_unknown(b, all, make_named(b, words, expr_bind(b, scope, pattern)));
+    return pattern_choose_unknown(b, all, make_named(b, words, expr_bind(b, scope, pattern)));
 }
 
 static Columns expand_filtered_star(Binder *b, const Scope *scope, const AstExpr *expr) {
@@ -372,14 +268,14 @@ static Columns expand_columns_call(Binder *b, const Scope *scope, const AstExpr 
     }
     columns = all_columns(b, scope, call->at);
     if (chooser && expr_is_string(chooser))
-        return choose_matching(b, &columns, chooser->text, 0, false);
+        return pattern_choose(b, &columns, (Pattern){chooser->text, PATTERN_REGEX});
     if (chooser && is_name_test(chooser))
         return choose_by_test(b, scope, &columns, chooser->args.items[0]);
     if (chooser && is_list_of_strings(chooser))
         return choose_listed(b, &columns, chooser);
     NodeVec args = {0};
     expr_bind_all(b, scope, &call->args, &args);
-    return choose_unknown(b, &columns, make_list(b, &args));
+    return pattern_choose_unknown(b, &columns, make_list(b, &args));
 }
 
 bool star_is_expandable(const Binder *b, const AstExpr *expr) {

@@ -20,8 +20,7 @@ static WalkStep note_key(void *context, const Node *node) {
     return node_is_rows(node) ? WALK_PAST : WALK_INTO;
 }
 
-/* USING makes two columns of one name alike, and in Postgres a key may be its table's primary key.
- */
+/* USING makes two columns of one name alike, and in Postgres a key may be a primary key. */
 static bool may_follow_from_keys(const Check *check, const Node *column) {
     for (size_t i = 0; i < check->key_columns.len; i++) {
         const Node *key = check->key_columns.items[i];

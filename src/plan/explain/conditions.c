@@ -289,6 +289,11 @@ Str explain_label(Arena *out, Explainer *e, const Mention *mention) {
     return buf_str(&label);
 }
 
+Str explain_look(const Explainer *e, const Mention *mention) {
+    Hash look = hash_mix_str(node_hash(e->plan, mention->meaning), mention->place);
+    return hash_as_key(plan_arena(e->plan), look);
+}
+
 Condition explain_condition(Arena *out, Explainer *e, const Mention *mention) {
     Str text = mention->shown ? explain_print(plan_arena(e->plan), e, mention->shown) : (Str){0};
     return (Condition){explain_label(out, e, mention), str_concat(out, mention->prefix, text)};

@@ -111,18 +111,32 @@ static Condition show_own_keys(Arena *out, Side *side, const Mention *mention, S
     return condition;
 }
 
-static void show_unmatched(Arena *out, Side sides[2], bool details, ConditionVec *shown[2]) {
-    for (size_t s = 0; s < 2; s++) {
-        for (size_t i = 0; i < sides[s].mentions->len; i++) {
-            const Mention *mention = &sides[s].mentions->items[i];
-            if (!sides[s].unmatched[i] || (mention->kind == MENTION_DETAIL) != details)
-                continue;
-            Condition condition = is_long_key_list(mention)
-                                      ? show_own_keys(out, &sides[s], mention, &sides[1 - s])
-                                      : explain_condition(out, sides[s].e, mention);
-            vec_push(out, shown[s], condition);
-        }
+static void show_unmatched(Arena *out, Side *side, Side *other, bool details, ConditionVec *shown) {
+    Arena *scratch = plan_arena(side->e->plan);
+    Map other_looks = {0};
+    for (size_t i = 0; i < other->mentions->len; i++)
+        map_add(scratch, &other_looks, explain_look(other->e, &other->mentions->items[i]));
+
+    Map said = {0}; /* the copies of a CTE repeat its conditions */
+    for (size_t i = 0; i < side->mentions->len; i++) {
+        const Mention *mention = &side->mentions->items[i];
+        if (!side->unmatched[i] || (mention->kind == MENTION_DETAIL) != details)
+            continue;
+        /* If the other side has it for another copy, only a number tells what is different. */
+        side->e->numbers_copies = map_find(&other_looks, explain_look(side->e, mention)) != NULL;
+        Condition condition = is_long_key_list(mention) ? show_own_keys(out, side, mention, other)
+                                                        : explain_condition(out, side->e, mention);
+        side->e->numbers_copies = false;
+        Str key =
+            str_format(scratch, "%.*s: %.*s", STR_ARG(condition.label), STR_ARG(condition.text));
+        if (map_add(scratch, &said, key))
+            vec_push(out, shown, condition);
     }
+}
+
+static void show_both_sides(Arena *out, Side sides[2], bool details, ConditionVec *shown[2]) {
+    show_unmatched(out, &sides[0], &sides[1], details, shown[0]);
+    show_unmatched(out, &sides[1], &sides[0], details, shown[1]);
 }
 
 static bool show_difference(Arena *out, Side sides[2], Strictness strictness,
@@ -130,9 +144,9 @@ static bool show_difference(Arena *out, Side sides[2], Strictness strictness,
     match(sides, strictness);
     hide_readings_that_joins_show(&sides[0]);
     hide_readings_that_joins_show(&sides[1]);
-    show_unmatched(out, sides, false, shown);
+    show_both_sides(out, sides, false, shown);
     if (!shown[0]->len && !shown[1]->len)
-        show_unmatched(out, sides, true, shown);
+        show_both_sides(out, sides, true, shown);
     return shown[0]->len || shown[1]->len;
 }
 
@@ -155,6 +169,7 @@ void explain_difference(Arena *out, Explainer explainers[2], const MentionVec me
 
     /* The same clauses, arranged differently. */
     for (size_t s = 0; s < 2; s++) {
+        sides[s].e->numbers_copies = true;
         Str outline = explain_print(out, sides[s].e, sides[s].e->expansion->shape.rows);
         vec_push(out, shown[s], (Condition){STR("FROM"), outline});
     }

@@ -10,14 +10,23 @@
 #include "plan/wording.h"
 
 typedef struct {
+    Str table;  /* its plain name, or its full one where two tables share that */
+    Str number; /* "#2" or "#2/1"; empty if the table is read once */
+    /* The query names the table once, in a CTE that it reads several times. */
+    bool is_copy;
+} ReadingName;
+
+typedef struct {
     Plan *plan;
     Norm *norm;
     const Query *query;
     const Expansion *expansion;
     Labelling labelling; /* the readings' numbers */
-    NodeMap names;       /* a reading's row to its Str name: "orders" or "orders#2" */
+    NodeMap names;       /* a reading's row to its ReadingName */
     NodeMap sources;     /* a row, or a column of INTERSECT or EXCEPT, to its row source */
     NodeMap formulas;
+    /* While this is unset, a copy shows its number only in a text that names another copy too. */
+    bool numbers_copies;
 } Explainer;
 
 /* formula.c */
@@ -60,6 +69,8 @@ typedef struct {
 typedef VEC(Mention) MentionVec;
 
 MentionVec explain_mentions(Explainer *e);
+/* A key that mentions share if they differ only in which readings they name. */
+Str explain_look(const Explainer *e, const Mention *mention);
 Condition explain_condition(Arena *out, Explainer *e, const Mention *mention);
 Str explain_label(Arena *out, Explainer *e, const Mention *mention);
 

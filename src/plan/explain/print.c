@@ -10,6 +10,10 @@ typedef struct {
     size_t number; /* from 1, once mentioned */
 } Step;
 
+bool print_is_full(const Printer *p) {
+    return p->text.len > MOST_BYTES;
+}
+
 void print_text(Printer *p, const char *text) {
     buf_add_c(&p->text, text);
 }
@@ -93,7 +97,7 @@ static void print_in_full(Printer *p, const Node *node) {
 }
 
 void print_node(Printer *p, const Node *node, Precedence least) {
-    if (p->text.len > MOST_BYTES || print_as_step(p, node))
+    if (print_is_full(p) || print_as_step(p, node))
         return;
     bool is_compound = node_is_rows(node) && !node_own_row(node);
     Precedence binding =
@@ -106,19 +110,19 @@ void print_node(Printer *p, const Node *node, Precedence least) {
 
 void print_args(Printer *p, const Node *node, size_t first, size_t end, const char *separator,
                 Precedence least) {
-    for (size_t i = first; i < end && p->text.len <= MOST_BYTES; i++) {
+    for (size_t i = first; i < end && !print_is_full(p); i++) {
         print_text(p, i > first ? separator : "");
         print_node(p, node->args[i], least);
     }
 }
 
-static void print_whole(Printer *p, const Node *node) {
+static void print_with_steps(Printer *p, const Node *node) {
     Arena *measures = is_larger(node, &(size_t){LARGEST_TREE}) ? arena_new() : NULL;
     if (measures)
         measure(p, measures, node);
 
     print_node(p, node, BINDS_ANY);
-    for (size_t i = 0; i < p->steps.len && p->text.len <= MOST_BYTES; i++) {
+    for (size_t i = 0; i < p->steps.len && !print_is_full(p); i++) {
         buf_printf(&p->text, "%s $%zu = ", i == 0 ? " where" : ";", i + 1);
         p->least = BINDS_ANY;
         print_in_full(p, p->steps.items[i]);
@@ -126,9 +130,25 @@ static void print_whole(Printer *p, const Node *node) {
     arena_free(measures);
 }
 
+/* `wording` may be NULL. */
+static Printer print_whole(Explainer *e, const Node *node, Wording *wording) {
+    Printer blank = {e, {plan_arena(e->plan)}, .wording = wording};
+    Printer p = blank;
+    p.numbers_copies = e->numbers_copies;
+    print_with_steps(&p, node);
+    if (p.mixes_copies) {
+        p = blank;
+        p.numbers_copies = true;
+        if (wording)
+            wording->spans.len = 0;
+        print_with_steps(&p, node);
+    }
+    return p;
+}
+
 /* Returns how many bytes are left of it. */
 static size_t cut_to_size(Printer *p) {
-    if (p->text.len <= MOST_BYTES)
+    if (!print_is_full(p))
         return p->text.len;
     size_t kept = MOST_BYTES;
     while (((unsigned char)p->text.items[kept] & 0xC0) == 0x80)
@@ -139,16 +159,14 @@ static size_t cut_to_size(Printer *p) {
 }
 
 Str explain_print(Arena *out, Explainer *e, const Node *node) {
-    Printer p = {e, {plan_arena(e->plan)}};
-    print_whole(&p, node);
+    Printer p = print_whole(e, node, NULL);
     cut_to_size(&p);
     return str_copy(out, buf_str(&p.text));
 }
 
 Wording explain_word(Explainer *e, const Node *node) {
     Wording wording = {0};
-    Printer p = {e, {plan_arena(e->plan)}, .wording = &wording};
-    print_whole(&p, node);
+    Printer p = print_whole(e, node, &wording);
     size_t kept = cut_to_size(&p);
     while (wording.spans.len > 0 && vec_last(&wording.spans).end > kept)
         wording.spans.len--;

@@ -63,7 +63,45 @@ static void print_modifiers(Printer *p, const Node *call, unsigned kinds) {
             print_modifier(p, call->args[i]);
 }
 
+/* As in `extract(year from d)` and `trim(both from s)`, which have no commas. */
+static bool separates_arguments(const Node *arg) {
+    static const char *const words[] = {"from",     "for",        "in",         "placing",
+                                        "similar",  "escape",     "both",       "leading",
+                                        "trailing", "having max", "having min", "variadic"};
+    return node_kind(arg) == EXPR_KEYWORD && str_is_among(arg->head.name, words, COUNTOF(words));
+}
+
+static void print_arguments(Printer *p, const Node *call, size_t count) {
+    for (size_t i = 0; i < count && !print_is_full(p); i++) {
+        if (i > 0 && !separates_arguments(call->args[i - 1]) && !separates_arguments(call->args[i]))
+            print_text(p, ",");
+        print_text(p, i > 0 ? " " : "");
+        print_node(p, call->args[i], BINDS_ANY);
+    }
+}
+
+/* A branch of a set operation whose columns are not known; see align_open in bind/sets.c. */
+static void print_by_position(Printer *p, const Node *call) {
+    enum { SLOT, POSITION, FIRST_LAYOUT, COLUMNS };
+    Str slot = call->args[SLOT]->head.name;
+    print_text(p, "(");
+    print_node(p, call->args[COLUMNS], BINDS_ANY);
+    if (str_is(slot, "*")) {
+        print_text(p, ") BY POSITION");
+    } else if (str_is(slot, "item")) {
+        print_text(p, ") AT POSITION ");
+        print_node(p, call->args[POSITION], BINDS_ANY);
+    } else {
+        print_text(p, ") AT THE POSITION OF ");
+        print_name(p, slot);
+    }
+}
+
 static void print_function(Printer *p, const Node *call) {
+    if (str_is(call->head.name, "column at the position of") && call->count == 4) {
+        print_by_position(p, call);
+        return;
+    }
     size_t arguments = 0;
     while (arguments < call->count && (node_kind(call->args[arguments]) != EXPR_MODIFIER ||
                                        call->args[arguments]->head.op <= MODIFIER_STAR))
@@ -76,7 +114,7 @@ static void print_function(Printer *p, const Node *call) {
         p->use = USE_AGGREGATED;
     print_text(p, "(");
     print_modifiers(p, call, 1U << MODIFIER_DISTINCT);
-    print_args(p, call, 0, arguments, ", ", BINDS_ANY);
+    print_arguments(p, call, arguments);
     print_modifiers(p, call,
                     1U << MODIFIER_IGNORE_NULLS | 1U << MODIFIER_ORDER_BY | 1U << MODIFIER_OTHER);
     print_text(p, ")");

@@ -19,8 +19,7 @@ static const Node *likely_candidate(const Node *first_of) {
     return is_alias && !is_filler ? last : first;
 }
 
-/* Skips the nodes that only say which rows a value was computed over. */
-static const Node *shown_part(Printer *p, const Node *expr) {
+const Node *expr_shown_part(Printer *p, const Node *expr) {
     for (;;) {
         NodeKind kind = node_kind(expr);
         if (kind == EXPR_FIRST_OF)
@@ -47,7 +46,7 @@ static bool takes_inner_not(const Node *expr) {
 }
 
 Precedence expr_binding(Printer *p, const Node *expr) {
-    expr = shown_part(p, expr);
+    expr = expr_shown_part(p, expr);
     NodeKind kind = node_kind(expr);
     if (kind == EXPR_OR || kind == EXPR_AND)
         return kind == EXPR_OR ? BINDS_OR : BINDS_AND;
@@ -235,7 +234,7 @@ static void print_not(Printer *p, const Node *operand) {
 
 /* A bare name that any of several open relations may hold is shown bare. */
 static void print_either(Printer *p, const Node *either) {
-    const Node *first = shown_part(p, either->args[0]);
+    const Node *first = expr_shown_part(p, either->args[0]);
     if (node_kind(first) == EXPR_COLUMN)
         print_name(p, first->head.name);
     else
@@ -257,14 +256,16 @@ static void print_column(Printer *p, const Node *column) {
     print_name(p, column->head.name);
     const Table *table =
         p->wording ? query_table_of(p->e->query, expansion_original(p->e->expansion, row)) : NULL;
-    if (table)
-        vec_push(p->text.arena, &p->wording->spans,
-                 (WordedColumn){start,
-                                (uint32_t)p->text.len,
-                                p->least,
-                                nodemap_get(&p->e->names, row),
-                                {table, column->head.name},
-                                p->use});
+    if (!table)
+        return;
+    const ReadingName *name = nodemap_get(&p->e->names, row);
+    vec_push(p->text.arena, &p->wording->spans,
+             (WordedColumn){start,
+                            (uint32_t)p->text.len,
+                            p->least,
+                            name ? &name->number : NULL,
+                            {table, column->head.name},
+                            p->use});
 }
 
 static void print_list(Printer *p, const Node *list) {
@@ -299,76 +300,6 @@ static void print_guard(Printer *p, const Node *if_joined) {
     print_text(p, ")");
 }
 
-typedef struct {
-    size_t start, end;
-} Range;
-
-typedef struct {
-    VEC(Range) texts;
-    const Node *first;
-    bool are_columns;
-} Arms;
-
-static Str text_of(const Printer *p, Range range) {
-    return str_slice(buf_str(&p->text), range.start, range.end);
-}
-
-/* Prints the arms of nested unions side by side, and takes back each that reads like an earlier. */
-static void print_distinct_arms(Printer *p, const Node *value, Arms *arms) {
-    value = shown_part(p, value);
-    if (node_kind(value) == EXPR_CHOICE && !nodemap_get(&p->e->sources, value)) {
-        for (size_t i = 0; i < value->count; i++)
-            print_distinct_arms(p, value->args[i], arms);
-        return;
-    }
-    size_t text_before = p->text.len, spans_before = p->wording->spans.len;
-    print_text(p, arms->first ? ", " : "");
-    Range arm = {p->text.len};
-    print_node(p, value, BINDS_ANY);
-    arm.end = p->text.len;
-    for (size_t i = 0; i < arms->texts.len; i++) {
-        if (str_eq(text_of(p, arms->texts.items[i]), text_of(p, arm))) {
-            p->text.len = text_before;
-            p->wording->spans.len = spans_before;
-            return;
-        }
-    }
-    vec_push(p->text.arena, &arms->texts, arm);
-    arms->are_columns &= node_kind(value) == EXPR_COLUMN;
-    arms->first = arms->first ? arms->first : value;
-}
-
-/* A description, unlike a comparison, has no use for the order and number of a union's branches. */
-static void print_union(Printer *p, const Node *choice) {
-    Precedence least = p->least;
-    size_t text_before = p->text.len, spans_before = p->wording->spans.len;
-    Arms arms = {.are_columns = true};
-    print_text(p, "UNION(");
-    print_distinct_arms(p, choice, &arms);
-    print_text(p, ")");
-    if (arms.texts.len == 1 && arms.are_columns) {
-        p->text.len = text_before;
-        p->wording->spans.len = spans_before;
-        print_node(p, arms.first, least);
-    }
-    /* A row takes one arm of a formula that is only a union, so their readings never meet. */
-    for (size_t i = spans_before;
-         text_before == 0 && least == BINDS_ANY && arms.are_columns && i < p->wording->spans.len;
-         i++)
-        p->wording->spans.items[i].reading = NULL;
-}
-
-static void print_choice(Printer *p, const Node *choice) {
-    const Node *source = nodemap_get(&p->e->sources, choice);
-    if (!source && p->wording && p->step_of.len == 0)
-        print_union(p, choice);
-    else if (!source)
-        print_parenthesised(p, "UNION(", choice, 0);
-    else
-        print_parenthesised(p, node_kind(source) == REL_EXCEPT ? "EXCEPT(" : "INTERSECT(", choice,
-                            0);
-}
-
 void print_expr(Printer *p, const Node *expr) {
     static void (*const printers[REL_FULL + 1])(Printer *, const Node *) = {
         [NODE_ROW] = print_reading,       [NODE_LIST] = print_list,
@@ -384,7 +315,7 @@ void print_expr(Printer *p, const Node *expr) {
         [EXPR_WINDOW] = print_window,     [EXPR_SUBQUERY] = print_subquery,
         [EXPR_IF_JOINED] = print_guard,   [EXPR_CHOICE] = print_choice,
     };
-    const Node *shown = shown_part(p, expr);
+    const Node *shown = expr_shown_part(p, expr);
     if (shown != expr)
         print_node(p, shown, p->least);
     else if (takes_inner_not(expr))

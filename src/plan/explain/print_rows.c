@@ -11,15 +11,38 @@ static Str source_name(const Node *source) {
     return syntax.len ? str_take_until(&syntax, ' ') : STR("rows");
 }
 
+static void note_copy(Printer *p, const Node *row) {
+    for (size_t i = 0; i < p->copies.len; i++) {
+        if (str_eq(p->copies.items[i]->head.name, row->head.name)) {
+            p->mixes_copies |= p->copies.items[i] != row;
+            return;
+        }
+    }
+    vec_push(plan_arena(p->e->plan), &p->copies, row);
+}
+
 void print_reading(Printer *p, const Node *row) {
-    const Str *name = nodemap_get(&p->e->names, row);
-    if (!name)
+    const ReadingName *name = nodemap_get(&p->e->names, row);
+    if (!name) {
         print_upper(p, source_name(nodemap_get(&p->e->sources, row)));
-    else if (str_find_char(*name, '#') != STR_NOT_FOUND ||
-             str_find_char(*name, ' ') != STR_NOT_FOUND)
-        buf_printf(&p->text, "\"%.*s\"", STR_ARG(*name));
-    else
-        buf_add(&p->text, *name);
+        return;
+    }
+    Str number = name->number;
+    if (name->is_copy && !p->numbers_copies) {
+        note_copy(p, row);
+        number = (Str){0};
+    }
+    Str table = name->table;
+    if (!number.len && str_find_char(table, '#') == STR_NOT_FOUND &&
+        str_find_char(table, ' ') == STR_NOT_FOUND) {
+        buf_add(&p->text, table);
+        return;
+    }
+    print_text(p, "\"");
+    for (size_t i = 0; i < table.len; i++)
+        buf_repeat(&p->text, table.ptr[i], table.ptr[i] == '#' ? 2 : 1);
+    buf_add(&p->text, number);
+    print_text(p, "\"");
 }
 
 Str join_words(Arena *out, const Node *join) {

@@ -10,12 +10,17 @@ typedef struct {
     NodeMap step_of;  /* a shared node to its Step */
     NodeVec steps;    /* those mentioned so far, in order */
     Wording *wording; /* if set, gets the spans */
+    /* The rows of the copies that are printed so far, without their numbers. */
+    NodeVec copies;
+    bool numbers_copies, mixes_copies;
     /* Of the place that is being printed. */
     Precedence least;
     ColumnUsage use;
 } Printer;
 
 /* print.c */
+/* Whether the text is already longer than what is kept of it. */
+bool print_is_full(const Printer *p);
 void print_text(Printer *p, const char *text);
 void print_upper(Printer *p, Str words);
 void print_name(Printer *p, Str key);
@@ -28,6 +33,11 @@ void print_args(Printer *p, const Node *node, size_t first, size_t end, const ch
 /* print_expr.c */
 Precedence expr_binding(Printer *p, const Node *expr);
 void print_expr(Printer *p, const Node *expr);
+/* Skips the nodes that only say which rows a value was computed over. */
+const Node *expr_shown_part(Printer *p, const Node *expr);
+
+/* print_choice.c */
+void print_choice(Printer *p, const Node *choice);
 
 /* print_call.c */
 Precedence call_binding(const Node *call);

@@ -140,6 +140,10 @@ const Node *logic_combine(Norm *n, NodeKind kind, const NodeVec *operands) {
     return make_logic(n, kind, set);
 }
 
+const Node *logic_pair(Norm *n, NodeKind kind, const Node *a, const Node *b) {
+    return logic_combine(n, kind, &(NodeVec){(const Node *[]){a, b}, 2});
+}
+
 static const Node *negate_once(Norm *n, const Node *operand) {
     NodeKind kind = node_kind(operand);
     if (operand == n->yes || operand == n->no)

@@ -150,11 +150,6 @@ bool expr_has_loose_equality(Norm *n, const Node *expr) {
     return family == TYPE_FLOAT || family == TYPE_INTERVAL || family == TYPE_DOCUMENT;
 }
 
-const Node *cast_make(Norm *n, const Node *value, const Type *type) {
-    NodeHead cast = {.kind = EXPR_CAST, .op = CAST_PLAIN, .name = type->name, .type = type};
-    return node_make(n->plan, cast, &value, 1);
-}
-
 /* CAST(x AS T) => x, provided:
  *  (1) x already has exactly the type T.
  *  (2) x is no number or string, which would take its type from its context once the cast is gone.
@@ -168,9 +163,7 @@ const Node *simplify_cast(Norm *n, const Node *cast) {
 
     bool is_plain_cast =
         type_is(cast->head.type, TYPE_DATE) || dialect_in(n->dialect, IN_DUCKDB | IN_POSTGRES);
-    if (cast->head.op != CAST_LITERAL || !is_plain_cast)
-        return cast;
-    NodeHead head = cast->head;
-    head.op = CAST_PLAIN;
-    return node_make(n->plan, head, &value, 1);
+    return cast->head.op == CAST_LITERAL && is_plain_cast
+               ? node_cast(n->plan, CAST_PLAIN, value, cast->head.type)
+               : cast;
 }

@@ -88,7 +88,7 @@ static const Node *adapt_literal(Norm *n, const Node *literal, const Node *other
         str_is(type->name, "timestamp") && dialect_in(n->dialect, STRINGS_ADAPT);
     if (!reads_as_date && !reads_as_timestamp)
         return literal;
-    return cast_make(n, literal, type);
+    return node_cast(n->plan, CAST_PLAIN, literal, type);
 }
 
 /* x < 3 => x <= 2, if x is an integer. */
@@ -203,52 +203,4 @@ const Node *conjunct_pins(Norm *n, const Node *conjunct, const Node **literal) {
         (*literal)->head.op == LITERAL_STRING && infer_family(n->plan, value) == TYPE_TEXT;
     return is_text || (expr_is_exact_number(n, value) && expr_is_exact_number(n, *literal)) ? value
                                                                                             : NULL;
-}
-
-/* IN and BETWEEN may bring all their operands to one type, where separate comparisons convert pair
- * by pair. The two agree if the items share a type, if every operand is an exact number, or if
- * numbers are compared with a double, which each of them then becomes. */
-static bool compares_pairwise(Norm *n, const Node *node) {
-    NodeVec items = {0};
-    bool all_exact = true;
-    bool all_numbers = true;
-    for (size_t i = 0; i < node->count; i++) {
-        const Node *arg = node->args[i];
-        if (is_tuple(arg))
-            return false;
-        all_exact &= arg == n->null || expr_is_exact_number(n, arg);
-        all_numbers &= expr_is_number(n, arg);
-        if (i > 0)
-            vec_push(n->arena, &items, arg);
-    }
-    return all_exact || (all_numbers && expr_is_double(n, node->args[0])) ||
-           values_share_type(n, &items);
-}
-
-const Node *simplify_in(Norm *n, const Node *in) {
-    const Node *operand = in->args[0];
-    if (in->count == 2 && node_kind(in->args[1]) == NODE_LIST) /* already a set */
-        return in;
-
-    bool pairwise = in->count > 1 && compares_pairwise(n, in);
-    NodeVec items = {0};
-    for (size_t i = 1; i < in->count; i++) {
-        const Node *item = in->args[i];
-        if (pairwise)
-            item = compare_values(n, COMPARE_EQ, operand, item);
-        vec_push(n->arena, &items, item);
-    }
-    if (pairwise)
-        return logic_combine(n, EXPR_OR, &items);
-    return NODE(n->plan, EXPR_IN, 0, operand, node_set(n->plan, &items));
-}
-
-const Node *simplify_between(Norm *n, const Node *between) {
-    bool converts_pair_by_pair =
-        dialect_in(n->dialect, IN_POSTGRES | IN_REDSHIFT | IN_DATABRICKS | IN_SNOWFLAKE);
-    if (!converts_pair_by_pair && !compares_pairwise(n, between))
-        return between;
-    const Node *bounds[] = {compare_values(n, COMPARE_GE, between->args[0], between->args[1]),
-                            compare_values(n, COMPARE_LE, between->args[0], between->args[2])};
-    return logic_combine(n, EXPR_AND, &(NodeVec){bounds, 2});
 }

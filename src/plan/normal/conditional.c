@@ -21,7 +21,7 @@ static void add_arms(Norm *n, const Node *node, Arms *arms) {
 }
 
 static const Node *both_or_either(Norm *n, NodeKind kind, const Node *a, const Node *b) {
-    return norm_as_predicate(n, logic_combine(n, kind, &(NodeVec){(const Node *[]){a, b}, 2}));
+    return norm_as_predicate(n, logic_pair(n, kind, a, b));
 }
 
 /* WHEN p THEN CASE WHEN q THEN a ELSE b END => WHEN p AND q THEN a WHEN p THEN b */

@@ -4,10 +4,6 @@
 /* Elsewhere a comparison is also NULL when it cannot convert a value. */
 enum { ONLY_NULLS_COMPARE_NULL = IN_ALL & ~IN_DATABRICKS };
 
-static const Node *combine_two(Norm *n, NodeKind kind, const Node *a, const Node *b) {
-    return logic_combine(n, kind, &(NodeVec){(const Node *[]){a, b}, 2});
-}
-
 static const Node *is_null(Norm *n, const Node *value) {
     return simplify_is(n, NODE(n->plan, EXPR_IS, LITERAL_NULL, value));
 }
@@ -20,8 +16,8 @@ static const Node *expand_not_distinct(Norm *n, const Node *compare) {
     if (!dialect_in(n->dialect, ONLY_NULLS_COMPARE_NULL) || !expr_is_plain(n, a) ||
         !expr_is_plain(n, b) || !values_are_ordered(n, a, b))
         return NULL;
-    return combine_two(n, EXPR_OR, compare_values(n, COMPARE_EQ, a, b),
-                       combine_two(n, EXPR_AND, is_null(n, a), is_null(n, b)));
+    return logic_pair(n, EXPR_OR, compare_values(n, COMPARE_EQ, a, b),
+                      logic_pair(n, EXPR_AND, is_null(n, a), is_null(n, b)));
 }
 
 /* The plain value that is NULL exactly when the condition is, or NULL. */
@@ -48,7 +44,7 @@ static const Node *expand_not_true(Norm *n, const Node *test) {
     else if (node_is(test, EXPR_COMPARE, COMPARE_NOT_DISTINCT))
         condition = compare_values(n, COMPARE_EQ, test->args[0], test->args[1]);
     const Node *value = condition ? source_of_null(n, condition) : NULL;
-    return value ? combine_two(n, EXPR_OR, logic_negate(n, condition), is_null(n, value)) : NULL;
+    return value ? logic_pair(n, EXPR_OR, logic_negate(n, condition), is_null(n, value)) : NULL;
 }
 
 const Node *predicate_complement(Norm *n, const Node *predicate) {
@@ -69,12 +65,12 @@ static const Node *not_true(Norm *n, const Node *condition) {
 /* CASE WHEN p THEN q ELSE r END, where q or r is a constant. */
 static const Node *two_way(Norm *n, const Node *when, const Node *then, const Node *otherwise) {
     if (otherwise == n->no || otherwise == n->null)
-        return combine_two(n, EXPR_AND, when, then);
+        return logic_pair(n, EXPR_AND, when, then);
     if (then == n->yes)
-        return combine_two(n, EXPR_OR, when, otherwise);
+        return logic_pair(n, EXPR_OR, when, otherwise);
     if (then == n->no || then == n->null)
-        return combine_two(n, EXPR_AND, not_true(n, when), otherwise);
-    return otherwise == n->yes ? combine_two(n, EXPR_OR, not_true(n, when), then) : NULL;
+        return logic_pair(n, EXPR_AND, not_true(n, when), otherwise);
+    return otherwise == n->yes ? logic_pair(n, EXPR_OR, not_true(n, when), then) : NULL;
 }
 
 static const Node *compare_instead(Norm *n, const Node *compare, size_t slot, const Node *value) {
@@ -113,7 +109,7 @@ static const Node *compare_choice_of_two(Norm *n, const Node *compare, size_t sl
     const Node *by_value = compare_instead(n, compare, slot, value);
     if (!is_coalesce)
         return two_way(n, choice->args[0], by_value, by_default);
-    return by_default == n->no ? by_value : combine_two(n, EXPR_OR, by_value, is_null(n, value));
+    return by_default == n->no ? by_value : logic_pair(n, EXPR_OR, by_value, is_null(n, value));
 }
 
 static const Node *comparison_as_predicate(Norm *n, const Node *compare) {

@@ -13,15 +13,23 @@
 #include "plan/normal/normal.h"
 #include "plan/numbering.h"
 
+/* What sealing may do with a left join that matches at most one row; see lookups.c. */
+typedef enum {
+    LOOKUPS_STAY, /* expressions that are not settled here may refer to any input */
+    LOOKUPS_MOVE, /* every expression over the block will be settled */
+    /* Nothing counts the tuples or is settled, so any left join that is not needed can go. */
+    LOOKUPS_UNCOUNTED,
+} Lookups;
+
 struct Norm {
     Plan *plan;
     Arena *arena;
     const Dialect *dialect;
     const Node *yes, *no, *null;
     NodeMap exprs, predicates, negations, blocks, groupings, duplicates_ignored, anchors;
-    NodeMap heights;   /* see subquery.c */
-    NodeMap unmatched; /* a block to the Supposing that it is absent */
-    NodeMap sealed[3]; /* by Lookups */
+    NodeMap heights;                       /* see subquery.c */
+    NodeMap unmatched;                     /* a block to the Supposing that it is absent */
+    NodeMap sealed[LOOKUPS_UNCOUNTED + 1]; /* by Lookups */
 };
 
 /* expr.c */
@@ -72,13 +80,13 @@ bool values_regroup_safely(Norm *n, const NodeVec *values);
 bool values_order_matters(Norm *n, const NodeVec *values);
 /* Whether equal values are known not to be identical, as 0.0 and -0.0 are not. */
 bool expr_has_loose_equality(Norm *n, const Node *expr);
-const Node *cast_make(Norm *n, const Node *value, const Type *type);
 const Node *simplify_cast(Norm *n, const Node *cast);
 
 /* boolean.c */
 
 /* `kind` is EXPR_AND or EXPR_OR. */
 const Node *logic_combine(Norm *n, NodeKind kind, const NodeVec *operands);
+const Node *logic_pair(Norm *n, NodeKind kind, const Node *a, const Node *b);
 const Node *logic_negate(Norm *n, const Node *operand);
 /* Whether a boolean is never NULL. */
 bool expr_is_two_valued(const Node *expr);
@@ -110,6 +118,9 @@ const Node *compare_negate(Norm *n, const Node *compare);
 const Node *compare_with_itself(Norm *n, const Node *compare);
 /* The value that a conjunct `x = <literal>` or `x IS NULL` leaves only one way to be, or NULL. */
 const Node *conjunct_pins(Norm *n, const Node *conjunct, const Node **literal);
+
+/* membership.c */
+
 const Node *simplify_in(Norm *n, const Node *in);
 const Node *simplify_between(Norm *n, const Node *between);
 
@@ -131,6 +142,9 @@ const Node *spelling_replace(Norm *n, const Node *call);
 
 bool call_is(const Node *node, const char *name);
 const Node *simplify_call(Norm *n, const Node *call);
+
+/* aggregates.c */
+
 const Node *simplify_aggregate_call(Norm *n, const Node *call);
 
 /* nulls.c */
@@ -179,13 +193,6 @@ const Node *block_left_join(Norm *n, const Node *left, const Node *right, const 
 const Node *norm_rows(Norm *n, const Node *rows);
 
 /* seal.c */
-
-typedef enum {
-    LOOKUPS_STAY, /* expressions that are not settled here may refer to any input */
-    LOOKUPS_MOVE, /* every expression over the block will be settled */
-    /* Nothing counts the tuples or is settled, so any left join that is not needed can go. */
-    LOOKUPS_UNCOUNTED,
-} Lookups;
 
 typedef struct Sealed Sealed;
 

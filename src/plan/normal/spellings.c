@@ -110,7 +110,7 @@ static const Node *respell(Norm *n, const Node *call, const Spelling *spelling) 
     if (!str_is(STR("cast"), spelling->same_name))
         return call_named(n, str_from(spelling->same_name), args.items, args.len);
     const Type *type = type_from_text(n->arena, n->dialect, args.items[1]->head.name);
-    return cast_make(n, args.items[0], type);
+    return node_cast(n->plan, CAST_PLAIN, args.items[0], type);
 }
 
 /* DuckDB and Postgres take a date part as a string, in any case and with its synonyms. */

@@ -89,16 +89,17 @@ static size_t match_phrase(const Cursor *c, size_t ahead, const char *phrases) {
 }
 
 size_t cursor_match(const Cursor *c, size_t ahead, const char *phrases) {
-    if (cursor_peek(c, ahead)->kind != TOKEN_WORD)
+    const Token *token = cursor_peek(c, ahead);
+    if (token->kind != TOKEN_WORD)
         return 0;
-    for (;; phrases++) {
-        size_t count = match_phrase(c, ahead, phrases);
+    /* Most searches fail, and most of those on the first letter. */
+    char first = ascii_lower(c->text.ptr[token->at]);
+    for (const char *phrase = phrases; (phrase = strchr(phrase, first)); phrase++) {
+        size_t count = phrase == phrases || phrase[-1] == '|' ? match_phrase(c, ahead, phrase) : 0;
         if (count > 0)
             return count;
-        phrases = strchr(phrases, '|');
-        if (!phrases)
-            return 0;
     }
+    return 0;
 }
 
 bool cursor_accept_words(Cursor *c, const char *phrases) {

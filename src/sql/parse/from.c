@@ -124,8 +124,8 @@ static bool read_condition(Cursor *c, Chain *chain) {
     size_t count = chain->joins.len;
     while (count > chain->complete && !lacks_condition(chain->joins.items[count - 1]->join))
         count--;
-    if (count ==
-        chain->complete) { /* Some dialects take a condition on a cross join, as on an inner one. */
+    if (count == chain->complete) {
+        /* Some dialects take a condition on a cross join, as on an inner one. */
         count = chain->complete = chain->joins.len;
         if (count == 0 || chain_top(chain)->join->kind != AST_JOIN_CROSS ||
             !cursor_has(c, HAS_OPTIONAL_JOIN_CONDITIONS))

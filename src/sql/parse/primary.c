@@ -286,6 +286,8 @@ static AstExpr *read_atom(Cursor *c) {
     case TOKEN_PARAMETER:
         return read_parameter(c, 1);
     case TOKEN_WORD:
+        if (!c->token->keyword && c->token[1].kind == TOKEN_SYMBOL)
+            return read_after_path(c, syntax_path(c));
         special = c->token->keyword ? read_keyword_form(c) : NULL;
         break;
     case TOKEN_SYMBOL:
