@@ -12,23 +12,35 @@ typedef struct {
 
 typedef VEC(Sought) SoughtVec;
 
+/* A diff reads every byte of all its SQL through this, so it is a table. */
 static bool is_name_character(char c) {
-    /* One bit for each of 0-9, A-Z, _, a-z and the bytes beyond ASCII. */
-    static const uint64_t bits[4] = {0x03FF000000000000, 0x07FFFFFE87FFFFFE, UINT64_MAX,
-                                     UINT64_MAX};
-    unsigned char byte = (unsigned char)c;
-    return bits[byte >> 6] >> (byte & 63) & 1;
+    static const char table[] = "................................"
+                                "................0123456789......"
+                                ".ABCDEFGHIJKLMNOPQRSTUVWXYZ...._"
+                                ".abcdefghijklmnopqrstuvwxyz....."
+                                "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"
+                                "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"
+                                "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"
+                                "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx";
+    return table[(unsigned char)c] != '.';
+}
+
+/* Moves `*at` past the next word, which is empty at the end. */
+static inline Str word_from(Str text, size_t *at) {
+    size_t start = *at;
+    while (start < text.len && !is_name_character(text.ptr[start]))
+        start++;
+    size_t end = start;
+    while (end < text.len && is_name_character(text.ptr[end]))
+        end++;
+    *at = end;
+    return str_slice(text, start, end);
 }
 
 Str mention_next_word(Str *rest) {
-    size_t start = 0;
-    while (start < rest->len && !is_name_character(rest->ptr[start]))
-        start++;
-    size_t end = start;
-    while (end < rest->len && is_name_character(rest->ptr[end]))
-        end++;
-    Str word = str_slice(*rest, start, end);
-    *rest = str_slice(*rest, end, rest->len);
+    size_t at = 0;
+    Str word = word_from(*rest, &at);
+    *rest = str_slice(*rest, at, rest->len);
     return word;
 }
 
@@ -43,8 +55,11 @@ static uint64_t length_bit(Str word) {
     return (uint64_t)1 << (word.len % 64);
 }
 
-static size_t first_letter(Str word) {
-    return (unsigned char)word.ptr[0] % 32; /* the same in either case */
+/* The same in either case. */
+static size_t outer_letters(Str word) {
+    size_t first = (unsigned char)word.ptr[0] % 32,
+           last = (unsigned char)word.ptr[word.len - 1] % 16;
+    return 16 * first + last;
 }
 
 void mention_add_name(Arena *arena, MentionIndex *index, const Project *project, Str schema,
@@ -59,7 +74,7 @@ void mention_add_name(Arena *arena, MentionIndex *index, const Project *project,
     if (!entry->value)
         entry->value = NEW(arena, SoughtVec);
     vec_push(arena, (SoughtVec *)entry->value, sought);
-    index->lengths[first_letter(word)] |= length_bit(word);
+    index->lengths[outer_letters(word)] |= length_bit(word);
 }
 
 void mention_add_resource(Arena *arena, MentionIndex *index, const Project *project,
@@ -72,7 +87,7 @@ void mention_add_resource(Arena *arena, MentionIndex *index, const Project *proj
 
 static const SoughtVec *look_up(const MentionIndex *index, Str word) {
     char lower[LONGEST_NAME];
-    if (word.len > sizeof lower || !(index->lengths[first_letter(word)] & length_bit(word)))
+    if (word.len > sizeof lower || !(index->lengths[outer_letters(word)] & length_bit(word)))
         return NULL;
     for (size_t i = 0; i < word.len; i++)
         lower[i] = ascii_lower(word.ptr[i]);
@@ -81,7 +96,8 @@ static const SoughtVec *look_up(const MentionIndex *index, Str word) {
 
 void mention_scan(const MentionIndex *index, Str sql, MentionFound *found, void *context) {
     Str previous = {0};
-    for (Str word; (word = mention_next_word(&sql)).len > 0; previous = word) {
+    size_t at = 0;
+    for (Str word; (word = word_from(sql, &at)).len > 0; previous = word) {
         const SoughtVec *all = look_up(index, word);
         for (size_t i = 0; all && i < all->len; i++) {
             const Sought *name = &all->items[i];

@@ -7,8 +7,8 @@
 
 /* The names to look for. {0} has none. */
 typedef struct {
-    Map by_word;          /* the last word of each, in lower case */
-    uint64_t lengths[32]; /* of those words, by their first letter: a quick "certainly not" */
+    Map by_word;               /* the last word of each, in lower case */
+    uint64_t lengths[32 * 16]; /* of those, by their outer letters: a quick "certainly not" */
 } MentionIndex;
 
 /* `owner` is what a scan reports for the name. `schema` may be empty. */

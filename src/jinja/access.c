@@ -107,7 +107,7 @@ JinjaValue jinja_attribute(Jinja *jinja, JinjaValue value, Str name) {
 }
 
 JinjaValue jinja_item(Jinja *jinja, JinjaValue value, JinjaValue key) {
-    static const JinjaNative native = {"[]", get_item, JINJA_MOVES_ITEMS};
+    static const JinjaNative native = {"[]", get_item, JINJA_MOVES_ITEMS | JINJA_FINDS_KEY};
     JinjaValue operands[] = {value, key};
     return jinja_apply(jinja, (JinjaOperation){JINJA_FORM_ITEM, &native},
                        &(JinjaArgs){operands, 2});

@@ -42,14 +42,14 @@ static Certainty certainty_of(Jinja *jinja, JinjaOperation operation, const Jinj
     Certainty certainty = CERTAIN;
     for (size_t i = first; i < args->len + args->keyword_count; i++) {
         JinjaValue operand = operand_at(args, i);
-        Reach reach = reach_into(operation, args, i);
-        if (reach == NOT_AT_ALL)
+        Reach reach =
+            jinja_may_hold_doubt(jinja, operand) ? reach_into(operation, args, i) : NOT_AT_ALL;
+        if (reach == NOT_AT_ALL || (reach == SURFACE && !jinja_own_doubt(jinja, operand)) ||
+            (reach == DEEPLY && !jinja_holds_doubt(jinja, operand)))
             continue;
         if (reach == DEEPLY ? jinja_holds_unknown(jinja, operand) : operand.kind == JINJA_UNKNOWN)
             return UNKNOWN;
-        if (reach == DEEPLY ? jinja_holds_doubt(jinja, operand)
-                            : jinja_own_doubt(jinja, operand) != NULL)
-            certainty = GUESSED;
+        certainty = GUESSED;
     }
     return certainty;
 }
@@ -151,12 +151,9 @@ void jinja_be_wary(Jinja *jinja) {
 }
 
 static bool compares(JinjaOperation operation, const JinjaArgs *args) {
-    static const char *const tests[] = {"==", "in", "startswith", "endswith"};
-    static const char *const lookups[] = {"[]", "get"};
-    Str name = str_from(operation.native->name);
-    return args->len >= 2 && operation.form != JINJA_FORM_TEST &&
-           (str_is_among(name, tests, COUNTOF(tests)) ||
-            (args->items[0].kind == JINJA_DICT && str_is_among(name, lookups, COUNTOF(lookups))));
+    unsigned flags = operation.native->flags;
+    return args->len >= 2 && ((flags & JINJA_COMPARES) ||
+                              ((flags & JINJA_FINDS_KEY) && args->items[0].kind == JINJA_DICT));
 }
 
 JinjaValue jinja_apply(Jinja *jinja, JinjaOperation operation, const JinjaArgs *args) {

@@ -35,16 +35,6 @@ const JinjaValue *jinja_keyword(const JinjaArgs *args, const char *name) {
     return find_keyword(args, str_from(name));
 }
 
-JinjaArgs jinja_args_after(const JinjaArgs *args, size_t count) {
-    JinjaArgs rest = *args;
-    if (count > rest.len)
-        count = rest.len;
-    if (count > 0)
-        rest.items += count;
-    rest.len -= count;
-    return rest;
-}
-
 /* Takes the next name from a signature's list of parameters. */
 static Str next_parameter(Str *parameters, bool *is_optional) {
     Str name = str_trim(str_take_until(parameters, ','));
@@ -65,7 +55,29 @@ static void fail_unknown_keyword(Jinja *jinja, const JinjaArgs *args, Str functi
     }
 }
 
+/* Most calls need no parameter's name. False if this one does, if only for an error. */
+static bool bind_by_position(const JinjaArgs *args, const char *signature, JinjaValue *bound) {
+    if (args->keyword_count > 0)
+        return false;
+    size_t count = 0;
+    for (const char *at = strchr(signature, '('); *at != ')'; count++) {
+        do
+            at++;
+        while (*at != ',' && *at != ')');
+        if (at[-1] == '.')
+            return true;
+        if (at[-1] == '(')
+            break;
+        if (count >= args->len && at[-1] != '?')
+            return false;
+        bound[count] = count < args->len ? args->items[count] : jinja_undefined(str_from(omitted));
+    }
+    return args->len <= count;
+}
+
 bool jinja_bind(Jinja *jinja, const JinjaArgs *args, const char *signature, JinjaValue *bound) {
+    if (bind_by_position(args, signature, bound))
+        return !jinja_stopped(jinja);
     Str parameters = str_from(signature);
     parameters.len--;
     Str function = str_take_until(&parameters, '(');

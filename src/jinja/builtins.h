@@ -31,6 +31,10 @@ enum {
     JINJA_JOINS_TEXT = 1 << 14,
     /* Of a dict among the other arguments, it reads only the keys. */
     JINJA_READS_KEYS = 1 << 15,
+    /* These two promise nothing. They show the first two operands to JinjaHost.suspect: always,
+     * and where the first is a dict. */
+    JINJA_COMPARES = 1 << 16,
+    JINJA_FINDS_KEY = 1 << 17,
 };
 
 /* How an operation is written, for the text of its doubt. */
@@ -126,6 +130,22 @@ static inline bool jinja_is_mapping(JinjaValue value) {
            (value.kind == JINJA_OBJECT && value.object.type->is_mapping);
 }
 
+/* False for most values, which is cheaper to tell than what their doubt is. */
+static inline bool jinja_may_hold_doubt(const Jinja *jinja, JinjaValue value) {
+    return jinja->has_doubts && (value.doubt || jinja_has_list(value) || jinja_has_dict(value) ||
+                                 jinja_self(value, &jinja_namespace_class));
+}
+
+static inline JinjaArgs jinja_args_after(const JinjaArgs *args, size_t count) {
+    JinjaArgs rest = *args;
+    if (count > rest.len)
+        count = rest.len;
+    if (count > 0)
+        rest.items += count;
+    rest.len -= count;
+    return rest;
+}
+
 /* Whether an optional parameter is left out or None. */
 static inline bool jinja_is_absent(JinjaValue parameter) {
     return !jinja_given(parameter) || parameter.kind == JINJA_NONE;
@@ -178,7 +198,6 @@ Str jinja_string_or(Jinja *jinja, JinjaValue parameter, Str standard);
 bool jinja_flag_or(Jinja *jinja, JinjaValue parameter, bool standard);
 /* A width or count, where less than zero means zero. */
 size_t jinja_size_or(Jinja *jinja, JinjaValue parameter, size_t standard);
-JinjaArgs jinja_args_after(const JinjaArgs *args, size_t count);
 /* Fails with "expected <expected>, not <its type>", or says that it is undefined. */
 JinjaValue jinja_fail_type(Jinja *jinja, const char *expected, JinjaValue value);
 JinjaValue jinja_fail_undefined(Jinja *jinja, JinjaValue undefined);

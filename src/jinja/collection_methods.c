@@ -202,7 +202,7 @@ JINJA_BUILTIN(mapping_items) {
 }
 
 const JinjaNative jinja_mapping_methods[] = {
-    {"get", mapping_get, JINJA_MOVES_ITEMS},
+    {"get", mapping_get, JINJA_MOVES_ITEMS | JINJA_FINDS_KEY},
     {"items", mapping_items, JINJA_MOVES_ITEMS},
     {"keys", mapping_keys, JINJA_MOVES_ITEMS},
     {"values", mapping_values, JINJA_MOVES_ITEMS},

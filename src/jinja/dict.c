@@ -3,7 +3,7 @@
 
 #include "jinja/builtins.h"
 
-enum { LONGEST_UNINDEXED = 24 };
+enum { LONGEST_UNINDEXED = 32 };
 
 static bool is_hashable(JinjaValue key) {
     return !jinja_has_dict(key) && (key.kind != JINJA_LIST || jinja_is_list_as(key, "range") ||
@@ -93,14 +93,7 @@ static void carry_doubt(Jinja *jinja, JinjaDict *dict, JinjaValue key, JinjaValu
     }
 }
 
-void jinja_dict_put(Jinja *jinja, JinjaDict *dict, JinjaValue key, JinjaValue value) {
-    if (jinja->has_doubts && !jinja->trusts_guesses)
-        carry_doubt(jinja, dict, key, value);
-    JinjaEntry *entry = find_entry(jinja, dict, key);
-    if (entry) {
-        entry->value = value;
-        return;
-    }
+void jinja_dict_add(Jinja *jinja, JinjaDict *dict, JinjaValue key, JinjaValue value) {
     if (!jinja_spend(jinja, 1) || !jinja_items_fit(jinja, dict->len + 1))
         return;
     assert(dict->items || dict->cap == 0);
@@ -109,6 +102,16 @@ void jinja_dict_put(Jinja *jinja, JinjaDict *dict, JinjaValue key, JinjaValue va
         *find_slot(jinja, dict, key) = (uint32_t)dict->len;
     else if (dict->len > LONGEST_UNINDEXED)
         reindex(jinja, dict);
+}
+
+void jinja_dict_put(Jinja *jinja, JinjaDict *dict, JinjaValue key, JinjaValue value) {
+    if ((dict->doubt || jinja_may_hold_doubt(jinja, key)) && !jinja->trusts_guesses)
+        carry_doubt(jinja, dict, key, value);
+    JinjaEntry *entry = find_entry(jinja, dict, key);
+    if (entry)
+        entry->value = value;
+    else
+        jinja_dict_add(jinja, dict, key, value);
 }
 
 bool jinja_dict_remove(Jinja *jinja, JinjaDict *dict, JinjaValue key) {

@@ -1,6 +1,4 @@
 /* doubt.c - make doubts: find them in values, and name and hash what is computed from them. */
-#include <inttypes.h>
-
 #include "jinja/builtins.h"
 
 enum { LONGEST_TEXT = 160 };
@@ -27,7 +25,11 @@ const JinjaDoubt *jinja_doubt(Jinja *jinja, Str text) {
 }
 
 Str jinja_placeholder(Arena *out, const JinjaDoubt *doubt) {
-    return str_format(out, "unknown_%016" PRIx64, doubt->hash.low);
+    char digits[JINJA_PLACEHOLDER_DIGITS];
+    uint64_t rest = doubt->hash.low;
+    for (size_t i = sizeof digits; i-- > 0; rest /= 16)
+        digits[i] = "0123456789abcdef"[rest % 16];
+    return str_concat(out, STR(JINJA_PLACEHOLDER_PREFIX), (Str){digits, sizeof digits});
 }
 
 void jinja_approximate(Jinja *jinja, const JinjaDoubt *doubt, const char *how) {
@@ -40,6 +42,15 @@ bool jinja_trust_guesses(Jinja *jinja, bool trusts) {
     jinja->trusts_guesses = trusts;
     jinja->masks = jinja->host.mask_guesses && !trusts;
     return before;
+}
+
+static Str enclosed(Arena *out, char opening, Str text, char closing) {
+    Buf whole = {out};
+    vec_reserve(out, &whole, text.len + 2);
+    buf_add_char(&whole, opening);
+    buf_add(&whole, text);
+    buf_add_char(&whole, closing);
+    return buf_str(&whole);
 }
 
 /* ---- Finding ---- */
@@ -96,17 +107,18 @@ static bool holds(Jinja *jinja, JinjaValue value, bool only_unknown, const Ances
 }
 
 bool jinja_holds_doubt(Jinja *jinja, JinjaValue value) {
-    return jinja->has_doubts && holds(jinja, value, false, NULL);
+    return jinja_may_hold_doubt(jinja, value) && holds(jinja, value, false, NULL);
 }
 
 bool jinja_holds_unknown(Jinja *jinja, JinjaValue value) {
-    return jinja->has_doubts && holds(jinja, value, true, NULL);
+    return jinja_may_hold_doubt(jinja, value) && holds(jinja, value, true, NULL);
 }
 
 /* ---- Describing ---- */
 
 static void show(Description *description, Str text) {
     size_t room = (size_t)4 * (LONGEST_TEXT + 1); /* in bytes, whatever the characters */
+    vec_reserve(description->jinja->arena, &description->text, LONGEST_TEXT / 2);
     if (description->text.len < room)
         buf_add(&description->text, str_slice(text, 0, room));
 }
@@ -158,9 +170,11 @@ static void describe(Description *description, JinjaValue value, const Ancestry 
 
 static void describe_operand(Description *description, JinjaValue value) {
     bool wrapped = value.doubt && value.doubt->needs_parentheses;
-    show(description, wrapped ? STR("(") : STR(""));
+    if (wrapped)
+        show(description, STR("("));
     describe(description, value, NULL);
-    show(description, wrapped ? STR(")") : STR(""));
+    if (wrapped)
+        show(description, STR(")"));
 }
 
 static void describe_arguments(Description *description, const JinjaArgs *args, Str separator) {
@@ -215,7 +229,7 @@ JinjaDoubt *jinja_compose_doubt(Jinja *jinja, JinjaForm form, Str name, const Ji
     case JINJA_FORM_PREFIX:
         break;
     case JINJA_FORM_INFIX:
-        say(d, str_format(jinja->arena, " %.*s ", STR_ARG(name)));
+        say(d, enclosed(jinja->arena, ' ', name, ' '));
         describe_operand(d, rest.items[0]);
         break;
     case JINJA_FORM_ATTRIBUTE:
@@ -270,9 +284,9 @@ static Str splice_text(Jinja *jinja, const JinjaSplice *splice) {
     for (size_t i = 0; i < splice->pieces.len && i < PIECES_SHOWN; i++) {
         const JinjaDoubt *doubt = splice->pieces.items[i].doubt;
         text = jinja_replace(jinja, text, jinja_placeholder(jinja->arena, doubt),
-                             str_format(jinja->arena, "{%.*s}", STR_ARG(doubt->text)), -1);
+                             enclosed(jinja->arena, '{', doubt->text, '}'), -1);
     }
-    return str_format(jinja->arena, "'%.*s'", STR_ARG(text));
+    return enclosed(jinja->arena, '\'', text, '\'');
 }
 
 JinjaValue jinja_spliced(Jinja *jinja, const JinjaSplice *splice) {

@@ -30,7 +30,11 @@ const JinjaDoubt *jinja_doubt_of_call(Jinja *jinja, Str function, const JinjaArg
 const JinjaDoubt *jinja_doubt_in(Jinja *jinja, JinjaValue value);
 /* Whether `value` is, or holds at any depth, an unknown. */
 bool jinja_holds_unknown(Jinja *jinja, JinjaValue value);
-/* An identifier, in lower case, that stands for the doubt in output. */
+
+#define JINJA_PLACEHOLDER_PREFIX "unknown_"
+enum { JINJA_PLACEHOLDER_DIGITS = 16 };
+
+/* The word that stands for the doubt in output: the prefix, and hex digits in lower case. */
 Str jinja_placeholder(Arena *out, const JinjaDoubt *doubt);
 
 /* `doubt` must come from this render. */

@@ -229,7 +229,7 @@ JinjaValue jinja_operate(Jinja *jinja, JinjaValue left, const char *op, JinjaVal
 const JinjaNative jinja_signs[] = {{"-", negate}, {"+", keep_sign}, {0}};
 
 const JinjaNative jinja_operators[] = {
-    {"==", equal},
+    {"==", equal, JINJA_COMPARES},
     {"+", add, JINJA_MOVES_ITEMS | JINJA_MOVES_ARGUMENT_ITEMS | JINJA_JOINS_TEXT},
     {"-", subtract},
     {"*", multiply, JINJA_MOVES_ITEMS | JINJA_MOVES_ARGUMENT_ITEMS},
@@ -241,6 +241,6 @@ const JinjaNative jinja_operators[] = {
     {"<=", at_most},
     {">", greater},
     {">=", at_least},
-    {"in", is_in, JINJA_READS_KEYS},
+    {"in", is_in, JINJA_COMPARES | JINJA_READS_KEYS},
     {0},
 };

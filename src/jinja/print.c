@@ -53,12 +53,21 @@ static Str hidden_text(Jinja *jinja, JinjaValue value) {
 
 /* ---- repr ---- */
 
+static bool is_plain_ascii(char c) {
+    return c >= ' ' && c <= '~' && c != '\\';
+}
+
 static void put_quoted(Printer *printer, Str text) {
     bool has_single = str_find_char(text, '\'') != STR_NOT_FOUND;
     char quote = has_single && str_find_char(text, '"') == STR_NOT_FOUND ? '"' : '\'';
     Buf *out = &printer->text;
+    vec_reserve(out->arena, out, out->len + text.len + 2);
     buf_add_char(out, quote);
-    for (size_t at = 0; at < text.len;) {
+    size_t at = 0;
+    while (at < text.len && is_plain_ascii(text.ptr[at]) && text.ptr[at] != quote)
+        at++;
+    buf_add(out, str_slice(text, 0, at));
+    while (at < text.len) {
         uint32_t c = text_next_character(text, &at);
         if (c == (uint32_t)quote || c == '\\')
             buf_add_char(out, '\\');

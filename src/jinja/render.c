@@ -7,6 +7,7 @@ enum {
     STEPS_BETWEEN_CHECKS = 1024,
     VALUE_DEPTH_LIMIT = 200,
     NESTING_LIMIT = 5000,
+    SHORTEST_BUFFER = 64, /* most texts fit, and are then never moved */
     MEBIBYTE = 1 << 20,
 };
 
@@ -156,6 +157,7 @@ bool jinja_add_text(Jinja *jinja, Buf *buf, Str text) {
     if (!jinja_text_fits(jinja, buf->len + text.len) ||
         !jinja_spend(jinja, text.len / JINJA_BYTES_PER_STEP))
         return false;
+    vec_reserve(buf->arena, buf, SHORTEST_BUFFER);
     buf_add(buf, text);
     return true;
 }
@@ -243,12 +245,11 @@ static void run(Jinja *jinja, const JinjaTemplate *template, void *owner, JinjaW
 
 bool jinja_render(Jinja *jinja, const JinjaTemplate *template, void *owner, JinjaOutput *output,
                   Diag *error) {
-    *output = (JinjaOutput){0};
-    vec_push(jinja->arena, &output->lines, template->start.line);
+    *output = (JinjaOutput){.first_line = template->start.line};
     JinjaWriter writer = jinja_writer(jinja);
     writer.top = output;
     run(jinja, template, owner, &writer);
-    output->text = buf_str(jinja->masks && writer.pieces.len ? &writer.masked : &writer.guessed);
+    output->text = jinja_writer_text(jinja, &writer);
     return !jinja_take_error(jinja, error);
 }
 

@@ -50,11 +50,20 @@ typedef struct {
     JinjaLimits limits;
 } JinjaHost;
 
+/* A stretch of the output that one piece of literal text, or one tag, gave. */
+typedef struct {
+    uint32_t end;  /* its offset in the output */
+    uint32_t line; /* of the template, where it starts */
+    bool is_literal;
+} JinjaSpan;
+
 typedef struct {
     Str text;
-    /* For each line of `text`, the template's line that gave its first visible character. */
-    VEC(uint32_t) lines;
+    uint32_t first_line;
+    VEC(JinjaSpan) spans;
 } JinjaOutput;
+
+typedef VEC(uint32_t) JinjaLines;
 
 /* Copies `host`. Cheap: make one for each render. */
 Jinja *jinja_new(Arena *arena, const JinjaHost *host);
@@ -68,7 +77,10 @@ void *jinja_host(const Jinja *jinja);
 bool jinja_render(Jinja *jinja, const JinjaTemplate *template, void *owner, JinjaOutput *output,
                   Diag *error);
 
-/* The next three work both inside a callback and outside any render. Outside, collect a failure
+/* For each line of the output, the template's line that gave its first visible character. */
+JinjaLines jinja_output_lines(Arena *out, const JinjaOutput *output);
+
+/* The next two work both inside a callback and outside any render. Outside, collect a failure
  * with jinja_take_error, as after jinja_call. */
 
 /* Renders source text, which must outlive the render, to a string. That is doubtful if anything

@@ -50,8 +50,7 @@ typedef struct {
     Buf guessed;
     Buf masked; /* kept only from the first piece on */
     VEC(JinjaPiece) pieces;
-    JinjaOutput *top;   /* if this is the render's output, where its lines go */
-    bool line_is_blank; /* so far */
+    JinjaOutput *top; /* if this is the render's output, where its spans go */
     size_t writes;
     JinjaValue last; /* what was written last */
 } JinjaWriter;
@@ -114,6 +113,8 @@ JinjaWriter jinja_writer(Jinja *jinja);
 /* Writes literal text that starts on `line` of its template. */
 void jinja_write_text(Jinja *jinja, JinjaWriter *writer, Str text, uint32_t line);
 void jinja_write(Jinja *jinja, JinjaWriter *writer, JinjaValue value, uint32_t line);
+/* The text so far, as this render prints it. */
+Str jinja_writer_text(const Jinja *jinja, const JinjaWriter *writer);
 /* All that was written, as a string or, if it holds an unknown, as an unknown. */
 JinjaValue jinja_written(Jinja *jinja, const JinjaWriter *writer);
 

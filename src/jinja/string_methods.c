@@ -405,8 +405,8 @@ JINJA_BUILTIN(zero_fill) {
 }
 
 const JinjaNative jinja_string_methods[] = {
-    {"startswith", starts_with},
-    {"endswith", ends_with},
+    {"startswith", starts_with, JINJA_COMPARES},
+    {"endswith", ends_with, JINJA_COMPARES},
     {"split", split},
     {"lower", lower},
     {"upper", upper},

@@ -128,6 +128,8 @@ Str jinja_text_next(Str text, size_t *offset) {
 }
 
 size_t jinja_text_offset(Str text, size_t index) {
+    if (index >= text.len)
+        return text.len;
     size_t offset = 0;
     for (; index > 0 && offset < text.len; index--)
         jinja_text_next(text, &offset);

@@ -203,6 +203,8 @@ JinjaValue jinja_set(Jinja *jinja, JinjaValue iterable);
 void jinja_append(Jinja *jinja, JinjaList *list, JinjaValue item);
 /* Fails on a key that Python could not hash. */
 void jinja_dict_put(Jinja *jinja, JinjaDict *dict, JinjaValue key, JinjaValue value);
+/* The same, for a key that is certain and is not in the dict. */
+void jinja_dict_add(Jinja *jinja, JinjaDict *dict, JinjaValue key, JinjaValue value);
 /* NULL if absent. Valid until the dict next changes. */
 JinjaValue *jinja_dict_find(Jinja *jinja, const JinjaDict *dict, JinjaValue key);
 bool jinja_dict_remove(Jinja *jinja, JinjaDict *dict, JinjaValue key);

@@ -5,35 +5,22 @@
 enum { RECENT_PIECES = 16 };
 
 JinjaWriter jinja_writer(Jinja *jinja) {
-    return (JinjaWriter){
-        .guessed = {jinja->arena}, .masked = {jinja->arena}, .line_is_blank = true};
+    return (JinjaWriter){.guessed = {jinja->arena}, .masked = {jinja->arena}};
 }
 
-/* Each new line in `text` comes from a template line `stride` further on. */
-static void map_lines(Jinja *jinja, JinjaWriter *writer, Str text, uint32_t line, uint32_t stride) {
-    for (;;) {
-        size_t end = str_find_char(text, '\n');
-        if (writer->line_is_blank && str_trim(str_slice(text, 0, end)).len > 0) {
-            vec_last(&writer->top->lines) = line;
-            writer->line_is_blank = false;
-        }
-        if (end == STR_NOT_FOUND)
-            return;
-        text = str_slice(text, end + 1, text.len);
-        line += stride;
-        vec_push(jinja->arena, &writer->top->lines, line);
-        writer->line_is_blank = true;
-    }
+Str jinja_writer_text(const Jinja *jinja, const JinjaWriter *writer) {
+    return buf_str(jinja->masks && writer->pieces.len > 0 ? &writer->masked : &writer->guessed);
 }
 
-static void add(Jinja *jinja, JinjaWriter *writer, Str guessed, Str masked, uint32_t line,
-                uint32_t stride) {
-    if (!jinja_add_text(jinja, &writer->guessed, guessed))
+static void add(Jinja *jinja, JinjaWriter *writer, Str guessed, Str masked, JinjaSpan span) {
+    if (guessed.len + masked.len == 0 || !jinja_add_text(jinja, &writer->guessed, guessed))
         return;
     if (writer->pieces.len > 0)
         jinja_add_text(jinja, &writer->masked, masked);
-    if (writer->top)
-        map_lines(jinja, writer, jinja->masks ? masked : guessed, line, stride);
+    if (writer->top) {
+        span.end = (uint32_t)jinja_writer_text(jinja, writer).len;
+        vec_push(jinja->arena, &writer->top->spans, span);
+    }
 }
 
 static void add_piece(Jinja *jinja, JinjaWriter *writer, JinjaPiece piece) {
@@ -51,7 +38,7 @@ static void add_piece(Jinja *jinja, JinjaWriter *writer, JinjaPiece piece) {
 void jinja_write_text(Jinja *jinja, JinjaWriter *writer, Str text, uint32_t line) {
     writer->writes++;
     writer->last = jinja_string(text);
-    add(jinja, writer, text, text, line, 1);
+    add(jinja, writer, text, text, (JinjaSpan){.line = line, .is_literal = true});
 }
 
 static Str str_with_masking(Jinja *jinja, JinjaValue value, bool masks) {
@@ -71,7 +58,7 @@ void jinja_write(Jinja *jinja, JinjaWriter *writer, JinjaValue value, uint32_t l
     const JinjaDoubt *doubt = splice ? value.doubt : jinja_doubt_in(jinja, value);
     if (!doubt) {
         Str text = jinja_str(jinja, value);
-        add(jinja, writer, text, text, line, 0);
+        add(jinja, writer, text, text, (JinjaSpan){.line = line});
         return;
     }
     if (!splice)
@@ -79,7 +66,7 @@ void jinja_write(Jinja *jinja, JinjaWriter *writer, JinjaValue value, uint32_t l
     for (size_t i = 0; splice && i < splice->pieces.len && jinja_spend(jinja, 1); i++)
         add_piece(jinja, writer, splice->pieces.items[i]);
     Str guessed = str_with_masking(jinja, value, false);
-    add(jinja, writer, guessed, str_with_masking(jinja, value, true), line, 0);
+    add(jinja, writer, guessed, str_with_masking(jinja, value, true), (JinjaSpan){.line = line});
 }
 
 JinjaValue jinja_written(Jinja *jinja, const JinjaWriter *writer) {
@@ -89,4 +76,32 @@ JinjaValue jinja_written(Jinja *jinja, const JinjaWriter *writer) {
                           buf_str(&writer->masked),
                           {writer->pieces.items, writer->pieces.len, writer->pieces.len}};
     return jinja_spliced(jinja, &splice);
+}
+
+JinjaLines jinja_output_lines(Arena *out, const JinjaOutput *output) {
+    JinjaLines lines = {0};
+    vec_push(out, &lines, output->first_line);
+    bool is_blank = true; /* the last line, so far */
+    size_t at = 0;
+    for (size_t i = 0; i < output->spans.len; i++) {
+        JinjaSpan span = output->spans.items[i];
+        while (at < span.end) {
+            char c = output->text.ptr[at];
+            if (c == '\n') {
+                span.line += span.is_literal;
+                vec_push(out, &lines, span.line);
+                is_blank = true;
+                at++;
+            } else if (is_blank && ascii_is_space(c)) {
+                at++;
+            } else {
+                if (is_blank)
+                    vec_last(&lines) = span.line;
+                is_blank = false;
+                size_t length = str_find_char(str_slice(output->text, at, span.end), '\n');
+                at = length == STR_NOT_FOUND ? span.end : at + length;
+            }
+        }
+    }
+    return lines;
 }

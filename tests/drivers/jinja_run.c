@@ -193,9 +193,10 @@ static bool run_render(Run *run, Diag *error) {
     JinjaOutput output;
     if (!template || !jinja_render(jinja, template, NULL, &output, error))
         return false;
-    for (size_t i = 0; has_option(run, "lines") && i < output.lines.len; i++) {
+    JinjaLines lines = jinja_output_lines(run->arena, &output);
+    for (size_t i = 0; has_option(run, "lines") && i < lines.len; i++) {
         Str line = str_take_until(&output.text, '\n');
-        buf_printf(&run->report, "%s%u|%.*s", i ? "\n" : "", output.lines.items[i], STR_ARG(line));
+        buf_printf(&run->report, "%s%u|%.*s", i ? "\n" : "", lines.items[i], STR_ARG(line));
     }
     buf_add(&run->report, output.text);
     buf_add(&run->report, strvec_join(run->arena, &run->events, STR("")));

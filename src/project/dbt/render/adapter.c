@@ -64,12 +64,15 @@ const Adapter *adapter_find(Str name, const Dialect *dialect) {
 
 bool adapter_lists(const char *list, Str word) {
     for (const char *at = list; at && *at;) {
-        size_t len = 0;
-        while (at[len] && at[len] != '|')
-            len++;
-        if (str_eq_nocase((Str){at, len}, word))
+        size_t same = 0;
+        while (same < word.len && at[same] && at[same] != '|' &&
+               ascii_lower(at[same]) == ascii_lower(word.ptr[same]))
+            same++;
+        if (same == word.len && (at[same] == '|' || !at[same]))
             return true;
-        at += len + (at[len] == '|');
+        at = strchr(at + same, '|');
+        if (at)
+            at++;
     }
     return false;
 }

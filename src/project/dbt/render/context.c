@@ -20,17 +20,19 @@ JinjaValue context_macro(Run *run, const Macro *macro) {
     return code->macro ? jinja_macro(code->macro) : jinja_fail_with(run->jinja, &code->error);
 }
 
+static JinjaValue *keep_global(Run *run, const Global *global, JinjaValue value) {
+    return run->globals[global - context_globals] = arena_copy(run->arena, &value, sizeof value);
+}
+
+void context_set(Run *run, const char *name, JinjaValue value) {
+    keep_global(run, library_symbol(run->engine, str_from(name))->global, value);
+}
+
 static JinjaValue global_value(Run *run, const Global *global) {
-    Str name = str_from(global->name);
-    JinjaValue *value = global->make || run->job->live ? map_get(&run->globals, name) : NULL;
-    if (!value && !global->make)
-        return jinja_function(&global->function, NULL);
-    if (!value) {
-        value = NEW(run->arena, JinjaValue);
-        *value = global->make(run);
-        map_put(run->arena, &run->globals, name, value);
-    }
-    return *value;
+    const JinjaValue *value = run->globals[global - context_globals];
+    if (!value && global->make)
+        value = keep_global(run, global, global->make(run));
+    return value ? *value : jinja_function(&global->function, NULL);
 }
 
 static bool find_global(Run *run, const Symbol *symbol, JinjaValue *result) {
@@ -49,9 +51,7 @@ static bool is_called(const Run *run, Str name) {
         rest = str_slice(rest, at + name.len, rest.len);
         size_t end = 0;
         if (str_starts_with(rest, STR(".")))
-            for (end = 1;
-                 end < rest.len && (ascii_is_letter(rest.ptr[end]) ||
-                                    ascii_is_digit(rest.ptr[end]) || rest.ptr[end] == '_');)
+            for (end = 1; end < rest.len && ascii_is_word(rest.ptr[end]);)
                 end++;
         while (end < rest.len && ascii_is_space(rest.ptr[end]))
             end++;
@@ -377,5 +377,6 @@ const Global context_globals[] = {
     FUNCTION("source", JOB_NAME, relation_source, JINJA_SEES_DOUBT),
     FUNCTION("store_result", JOB_NAME, query_store_result, JINJA_SEES_DOUBT),
     FUNCTION("write", JOB_NAME, call_nothing, JINJA_SEES_DOUBT),
-    {0},
 };
+
+_Static_assert(COUNTOF(context_globals) == GLOBAL_COUNT, "each run has a slot for each global");

@@ -7,6 +7,21 @@
 /* Values may share parts or hold themselves, so their size as a tree has to be limited. */
 enum { DEPTH_LIMIT = 100, NODE_LIMIT = 1000000 };
 
+static JinjaValue dict_from_data(Jinja *jinja, const Data *map) {
+    JinjaValue dict = jinja_dict(jinja);
+    vec_reserve(jinja_arena(jinja), dict.dict, map->len);
+    for (size_t i = 0; i < map->len; i++) {
+        JinjaValue key = convert_from_data(jinja, map->keys[i]);
+        JinjaValue value = convert_from_data(jinja, map->items[i]);
+        /* The keys differ as texts, but 1 and 0x1 are the same number. */
+        if (key.kind == JINJA_STRING)
+            jinja_dict_add(jinja, dict.dict, key, value);
+        else
+            jinja_dict_put(jinja, dict.dict, key, value);
+    }
+    return dict;
+}
+
 JinjaValue convert_from_data(Jinja *jinja, const Data *data) {
     JinjaValue value = jinja_none();
     switch (data ? data->kind : DATA_NULL) {
@@ -30,12 +45,7 @@ JinjaValue convert_from_data(Jinja *jinja, const Data *data) {
             jinja_append(jinja, value.list, convert_from_data(jinja, data->items[i]));
         break;
     case DATA_MAP:
-        value = jinja_dict(jinja);
-        vec_reserve(jinja_arena(jinja), value.dict, data->len);
-        for (size_t i = 0; i < data->len; i++)
-            jinja_dict_put(jinja, value.dict, convert_from_data(jinja, data->keys[i]),
-                           convert_from_data(jinja, data->items[i]));
-        break;
+        return dict_from_data(jinja, data);
     }
     return value;
 }

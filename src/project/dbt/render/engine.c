@@ -159,8 +159,8 @@ static void add_dbt(Arena *arena, Engine *engine) {
     MacroFile file = {{STR("<dbt>"), adapter_macro_source(arena, engine->adapter)}};
     scan_file(arena, &file);
     add_macros(arena, engine, engine->dbt, &file);
-    for (const Global *global = context_globals; global->name; global++)
-        add_symbol(arena, engine, str_from(global->name))->global = global;
+    for (size_t i = 0; i < GLOBAL_COUNT; i++)
+        add_symbol(arena, engine, str_from(context_globals[i].name))->global = &context_globals[i];
 }
 
 static bool is_secret(Str key) {

@@ -174,39 +174,34 @@ static bool flag(Jinja *jinja, void *self, Str name, JinjaValue *result) {
     return true;
 }
 
-static void set_global(Run *run, const char *name, JinjaValue value) {
-    map_put(run->arena, &run->globals, str_from(name),
-            arena_copy(run->arena, &value, sizeof value));
-}
-
 static void set_globals(Run *run) {
     static const JinjaClass flags = {"flags", .attribute = flag};
     static const JinjaNative env_var = {"env_var", call_env_var, JINJA_SEES_DOUBT};
     const Live *live = run->job->live;
     Jinja *jinja = run->jinja;
-    set_global(run, "adapter", live_adapter(run));
-    set_global(run, "env_var", jinja_function(&env_var, NULL));
-    set_global(run, "flags", jinja_object(&flags, run));
-    set_global(run, "invocation_id", jinja_string(live->invocation_id));
-    set_global(run, "modules", jinja_modules(jinja, (JinjaClock){live->started_at}));
-    set_global(run, "run_started_at", jinja_datetime(jinja, live->started_at));
-    set_global(run, "thread_id", jinja_string(STR("Thread-1")));
+    context_set(run, "adapter", live_adapter(run));
+    context_set(run, "env_var", jinja_function(&env_var, NULL));
+    context_set(run, "flags", jinja_object(&flags, run));
+    context_set(run, "invocation_id", jinja_string(live->invocation_id));
+    context_set(run, "modules", jinja_modules(jinja, (JinjaClock){live->started_at}));
+    context_set(run, "run_started_at", jinja_datetime(jinja, live->started_at));
+    context_set(run, "thread_id", jinja_string(STR("Thread-1")));
 
     JinjaValue arguments = jinja_dict(jinja);
     convert_put(jinja, arguments, "which", jinja_string(command_name(run)));
     convert_put(jinja, arguments, "full_refresh", jinja_bool(live->is_full_refresh));
-    set_global(run, "invocation_args_dict", arguments);
+    context_set(run, "invocation_args_dict", arguments);
 
     JinjaValue is_incremental = constant_function(data_bool(live->is_incremental));
     live_override(run, STR("dbt"), STR("is_incremental"), &is_incremental);
-    set_global(run, "is_incremental", is_incremental);
+    context_set(run, "is_incremental", is_incremental);
     if (live->target)
-        set_global(
+        context_set(
             run, "target",
             convert_from_data(jinja, engine_visible_target(run->arena, run->engine, live->target)));
     RelationName own;
     if (live->locate(live->context, run->job->resource, &own))
-        set_global(run, "this", relation_value(relation_of_resource(run, run->job->resource)));
+        context_set(run, "this", relation_value(relation_of_resource(run, run->job->resource)));
 }
 
 /* ---- The run ---- */
@@ -253,7 +248,7 @@ LiveText engine_render_live(const Engine *engine, const EngineLinks *links,
                &node,           .template = template,
                .links = &moved, .resource = resource,
                .parse = parse,  .live = live};
-    Run *run = run_new(&job, NULL, 0, false);
+    Run *run = run_new(&job, NULL, 0, GUESSES_SHOWN);
     set_globals(run);
     jinja_render(run->jinja, template, NULL, &run->output, &run->error);
 

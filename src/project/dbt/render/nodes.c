@@ -44,7 +44,7 @@ _Static_assert(COUNTOF(field_names) == FIELD_DEPENDS_ON + 1, "every field needs 
 typedef struct {
     const Resource *resource;    /* NULL before the second render */
     const EngineNode *described; /* NULL until it is needed */
-    bool omits_none;             /* as `model` does, unlike the nodes of `graph` */
+    bool is_model;               /* the global of that name */
 } Node;
 
 static size_t field_index(Str name) {
@@ -106,6 +106,7 @@ static const Data *empty_map(Arena *out) {
     return data_map_finish(&(DataMapBuilder){out}, 0);
 }
 
+/* With dbt's defaults first. */
 static const Data *full_config(Arena *out, const EngineNode *node) {
     static const char *const unset[] = {"alias",      "schema",       "database",
                                         "unique_key", "full_refresh", "incremental_strategy"};
@@ -129,8 +130,15 @@ static const Data *full_config(Arena *out, const EngineNode *node) {
     return data_map_finish(&config, 0);
 }
 
-JinjaValue nodes_config(Run *run, const EngineNode *node) {
-    return convert_from_data(run->jinja, full_config(run->arena, node));
+/* That of the job's own node, which each of its runs may ask for. */
+static const Data *own_config(Job *job) {
+    if (!job->config)
+        job->config = full_config(job->worker->scratch, job->node);
+    return job->config;
+}
+
+JinjaValue nodes_config(Run *run) {
+    return convert_from_data(run->jinja, own_config(run->job));
 }
 
 /* dbt shows `meta` both beside `config` and in it, wherever it was written. */
@@ -253,49 +261,78 @@ static const Data *without_nulls(Arena *out, const Data *map, int depth) {
     return data_map_finish(&kept, 0);
 }
 
-/* `model.config`, which every path of a hook may read several times. */
-static const Data *own_config(Run *run) {
-    Job *job = run->job;
-    if (!job->config)
-        job->config = without_nulls(run->arena, full_config(run->arena, job->node), 0);
-    return job->config;
+/* As in dbt it is one dict, so a template that changes it sees the change. */
+static JinjaValue model_config(Run *run) {
+    if (run->model_config.kind != JINJA_UNDEFINED)
+        return run->model_config;
+    const Data *config = own_config(run->job);
+    JinjaValue dict = run->model_config = jinja_dict(run->jinja);
+    vec_reserve(run->arena, dict.dict, config->len);
+    for (size_t i = 0; i < config->len; i++)
+        if (!data_is_nothing(config->items[i]))
+            jinja_dict_add(run->jinja, dict.dict, jinja_string(data_key_at(config, i)),
+                           convert_from_data(run->jinja, config->items[i]));
+    return dict;
+}
+
+/* One of dbt's attributes that the project reader does not keep. */
+static bool unkept_field(Run *run, Str name, JinjaValue *result) {
+    static const char *const names =
+        "access|attached_node|checksum|column_name|compiled_code|constraints|contract|external|"
+        "freshness|group|latest_version|loaded_at_field|loader|patch_path|refs|source_meta|"
+        "sources|test_metadata|unrendered_config";
+    if (!adapter_lists(names, name))
+        return false;
+    Str text = str_format(run->arena, "%.*s of a node", STR_ARG(name));
+    run_approximate(run, NULL, "the SQL depends on the %.*s", STR_ARG(text));
+    *result = jinja_unknown(jinja_doubt(run->jinja, text));
+    return true;
+}
+
+/* Loops over the whole graph ask for these of every node, and need not have it described. */
+static bool resource_field(const Resource *resource, Field field, JinjaValue *result) {
+    bool is_versioned =
+        resource->kind == RESOURCE_MODEL && !str_ends_with(resource->id, resource->name);
+    if (field == FIELD_RESOURCE_TYPE)
+        *result = jinja_string(resource_type(resource->kind));
+    else if (field == FIELD_PACKAGE_NAME)
+        *result = jinja_string(resource->package);
+    else if (field == FIELD_NAME && resource->kind != RESOURCE_SOURCE && !is_versioned)
+        *result = jinja_string(resource->name);
+    else
+        return false;
+    return true;
+}
+
+/* `model` lacks what is None, unlike the nodes of `graph`. */
+static bool model_field(Run *run, Node *node, Field field, JinjaValue *result) {
+    if (field == FIELD_CONFIG) {
+        *result = model_config(run);
+        return true;
+    }
+    const Data *data = field_data(run, node, field);
+    if (field == FIELD_COLUMNS)
+        data = without_nulls(run->arena, data, 1);
+    if (run->job->kind == JOB_RENDER && (field == FIELD_DATABASE || field == FIELD_SCHEMA))
+        place_note(run, str_concat(run->arena, STR("model."), field_names[field]), data_text(data));
+    *result = convert_from_data(run->jinja, data);
+    return !data_is_nothing(data);
 }
 
 static bool node_item(Jinja *jinja, void *self, JinjaValue key, JinjaValue *result) {
     Run *run = run_of(jinja);
-    const Resource *resource = ((const Node *)self)->resource;
+    Node *node = self;
     Str name = key.kind == JINJA_STRING ? key.string : (Str){0};
     size_t index = field_index(name);
-    /* Loops over the whole graph ask these of every node. */
-    if (resource && index <= FIELD_PACKAGE_NAME && resource->kind != RESOURCE_SOURCE &&
-        (resource->kind != RESOURCE_MODEL || str_ends_with(resource->id, resource->name))) {
-        *result = jinja_string(index == FIELD_NAME            ? resource->name
-                               : index == FIELD_RESOURCE_TYPE ? resource_type(resource->kind)
-                                                              : resource->package);
+    if (index == COUNTOF(field_names))
+        return unkept_field(run, name, result);
+    if (node->resource && resource_field(node->resource, (Field)index, result))
         return true;
-    }
-    if (index == COUNTOF(field_names)) {
-        static const char *const not_kept =
-            "access|attached_node|checksum|column_name|compiled_code|constraints|contract|external|"
-            "freshness|group|latest_version|loaded_at_field|loader|patch_path|refs|source_meta|"
-            "sources|test_metadata|unrendered_config";
-        if (!adapter_lists(not_kept, name))
-            return false;
-        Str text = str_format(run->arena, "%.*s of a node", STR_ARG(name));
-        run_approximate(run, NULL, "the SQL depends on the %.*s", STR_ARG(text));
-        *result = jinja_unknown(jinja_doubt(jinja, text));
-        return true;
-    }
-    bool omits_none = ((const Node *)self)->omits_none;
-    const Data *data =
-        omits_none && index == FIELD_CONFIG ? own_config(run) : field_data(run, self, (Field)index);
-    if (omits_none && index == FIELD_COLUMNS)
-        data = without_nulls(run->arena, data, 1);
-    if (omits_none && run->job->kind == JOB_RENDER &&
-        (index == FIELD_DATABASE || index == FIELD_SCHEMA))
-        place_note(run, str_concat(run->arena, STR("model."), name), data_text(data));
+    if (node->is_model)
+        return model_field(run, node, (Field)index, result);
+    const Data *data = field_data(run, node, (Field)index);
     *result = convert_from_data(jinja, data);
-    return omits_none ? !data_is_nothing(data) : data != NULL;
+    return data != NULL;
 }
 
 static bool node_truth(Jinja *jinja, void *self) {
@@ -363,7 +400,7 @@ static Hash hash_node(Run *run, Node *node, uint32_t fields) {
 }
 
 Hash nodes_hash(Job *job, uint32_t fields, bool whole_graph) {
-    Run *run = run_new(job, NULL, 0, false);
+    Run *run = run_new(job, NULL, 0, GUESSES_SHOWN);
     Hash hash = hash_node(run, &(Node){job->resource, job->node}, fields);
     const ResourceVec *all = whole_graph ? &job_project(job)->resources : &(ResourceVec){0};
     for (size_t i = 0; i < all->len; i++) {

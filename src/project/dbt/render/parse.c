@@ -37,7 +37,7 @@ static Hash hash_result(const Run *run) {
 
 /* Adds to `doubt` what else the job's result could be. NULL on an error. */
 static const Run *evaluate(Job *job, Place place, Hash *doubt, Diag *error) {
-    Run *first = run_template(job, NULL, 0, false);
+    Run *first = run_guessed(job);
     if (diag_failed(&first->error)) {
         first->error.place = place;
         *error = diag_copy(job->worker->keep, &first->error);
@@ -212,7 +212,7 @@ static Hash hash_enabled(const Run *run) {
 static void collect(Job *job, EngineParse *parse, struct EngineTemplate *template) {
     Worker *worker = job->worker;
     RunVec runs = {0};
-    vec_push(worker->scratch, &runs, run_template(job, NULL, 0, false));
+    vec_push(worker->scratch, &runs, run_guessed(job));
     bool is_complete = run_other_paths(&runs);
     const Run *first = run_first_success(&runs);
     Map seen = {0};
@@ -226,7 +226,7 @@ static void collect(Job *job, EngineParse *parse, struct EngineTemplate *templat
         calls_macros |= runs.items[i]->called_macro;
         if (job->node->is_hook)
             parse->output = str_format(worker->keep, "%.*s%.*s\n;", STR_ARG(parse->output),
-                                       STR_ARG(runs.items[i]->output.text));
+                                       STR_ARG(runs.items[i]->sql));
     }
     if (calls_macros && !job->node->is_hook)
         template->calls = recipe_of_calls(job, &parse->reads_graph);
@@ -237,7 +237,7 @@ static void collect(Job *job, EngineParse *parse, struct EngineTemplate *templat
     /* The first render drops the calls of macros that we lack, and dbt may well have them. */
     if (first->missed_name && first->configs.len > 0) {
         job->undefined_is_opaque = true;
-        Hash with_calls = hash_configs(run_template(job, NULL, 0, false));
+        Hash with_calls = hash_configs(run_guessed(job));
         if (!hash_eq(with_calls, hash_configs(first)))
             parse->config_doubt = hash_add(parse->config_doubt, with_calls);
     }

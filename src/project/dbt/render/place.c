@@ -6,8 +6,9 @@
 
 void place_note(Run *run, Str name, Str text) {
     /* An override of these only decides how relations are named. */
-    if (!run->engine->setup.target_is_guess || text.len == 0 ||
-        adapter_lists("ref|source", run_macro_name(run)))
+    Str macro = run_macro_name(run);
+    if (!run->engine->setup.target_is_guess || text.len == 0 || str_is(macro, "ref") ||
+        str_is(macro, "source"))
         return;
     for (size_t i = 0; i < run->places.len; i++)
         if (str_eq(run->places.items[i].name, name))
@@ -17,7 +18,7 @@ void place_note(Run *run, Str name, Str text) {
 }
 
 static bool has_part(Str text, Str wanted) {
-    while (text.len > 0)
+    while (text.len >= wanted.len)
         if (str_eq_nocase(str_take_until(&text, '.'), wanted))
             return true;
     return false;

@@ -17,35 +17,35 @@ static bool is_approximate(const Run *run) {
 
 static bool shows_rest(const Run *run) {
     return !failed(run) &&
-           str_find(str_lower(run->arena, run->output.text), STR(STAND_IN_COLUMN)) != STR_NOT_FOUND;
+           str_find(str_lower(run->arena, run->sql), STR(STAND_IN_COLUMN)) != STR_NOT_FOUND;
 }
 
 /* A failure may be our own doing, so this tries the other things that could be assumed. */
 static Run *run_usefully(Job *job, const Decision *given, size_t count) {
     job->cell = CELL_TEXT;
     job->lists_hold_rest = false;
-    Run *run = run_template(job, given, count, false);
+    Run *run = run_template(job, given, count, GUESSES_SHOWN);
     if (failed(run) && !job->undefined_is_opaque) {
         job->undefined_is_opaque = true;
-        Run *other = run_template(job, given, count, false);
+        Run *other = run_template(job, given, count, GUESSES_SHOWN);
         job->undefined_is_opaque = other->called_opaque;
         run = other->called_opaque ? other : run;
     }
     /* A list of names that let no unknown column through was one to keep, and not one to drop. */
     if (run->saw_open_relation && !shows_rest(run)) {
         job->lists_hold_rest = true;
-        Run *other = run_template(job, given, count, false);
+        Run *other = run_template(job, given, count, GUESSES_SHOWN);
         job->lists_hold_rest = shows_rest(other);
         run = shows_rest(other) ? other : run;
     }
     if (!is_approximate(run) || (!failed(run) && repair_output(run)))
         return run;
     for (job->cell = CELL_NUMBER; run->ran_query && job->cell < CELL_KINDS; job->cell++) {
-        Run *other = run_template(job, given, count, false);
+        Run *other = run_template(job, given, count, GUESSES_SHOWN);
         if (!failed(other) && repair_output(other))
             return other;
     }
-    run->output = (JinjaOutput){repair_fallback(run)};
+    repair_give_up(run);
     run->error = (Diag){0};
     return run;
 }
@@ -168,16 +168,18 @@ static void add_variant(Builder *builder, const Run *run, Str label) {
     if (failed(run)) {
         variant.error = placed(builder, &run->error);
     } else {
-        variant.sql = str_copy(keep, run->output.text);
-        variant.line_count = run->output.lines.len;
-        variant.lines =
-            arena_copy(keep, run->output.lines.items, variant.line_count * sizeof(uint32_t));
+        variant.sql = str_copy(keep, run->sql);
+        if (run->output.first_line > 0) {
+            JinjaLines lines = jinja_output_lines(run->arena, &run->output);
+            variant.lines = arena_copy(keep, lines.items, lines.len * sizeof *lines.items);
+            variant.line_count = lines.len;
+        }
     }
     vec_push(keep, &builder->rendering->variants, variant);
 }
 
 static bool same_sql(const Run *a, const Run *b) {
-    return !failed(a) && !failed(b) && str_eq(a->output.text, b->output.text);
+    return !failed(a) && !failed(b) && str_eq(a->sql, b->sql);
 }
 
 static void repair_placeholders(Run *run) {
@@ -188,10 +190,10 @@ static void repair_placeholders(Run *run) {
  * and pairs only with one whose masked tokens are the same. */
 static void add_masked_variant(Builder *builder, const Run *run, Str label) {
     if (run->is_garbled && run->printed_guess) {
-        Hash hash = token_hash_text(run->arena, run->engine->setup.dialect, run->output.text);
+        Hash hash = token_hash_text(run->arena, run->engine->setup.dialect, run->sql);
         label = str_format(run->arena, "%.*s [%016" PRIx64 "]", STR_ARG(label), hash.low);
         builder->rendering->shows_guess = true;
-        Run *guessed = run_template(run->job, run->decisions.items, run->given, false);
+        Run *guessed = run_template(run->job, run->decisions.items, run->given, GUESSES_SHOWN);
         repair_placeholders(guessed);
         run = guessed;
     }
@@ -203,7 +205,7 @@ static void add_exact_variants(Builder *builder, const RunVec *runs) {
     Run *first = runs->items[0], *masked = first;
     add_variant(builder, first, (Str){0});
     if (first->printed_guess) {
-        masked = run_template(builder->job, NULL, 0, true);
+        masked = run_template(builder->job, NULL, 0, GUESSES_MASKED);
         repair_placeholders(masked);
         add_masked_variant(builder, masked, STR(VARIANT_MASKED));
     }
@@ -241,7 +243,7 @@ static Run *first_path(Job *job) {
         return run;
     run_approximate(run, "Give it a default or a value.", "the SQL does not parse without %.*s",
                     STR_ARG(run->doubts.items[0]));
-    run->output = (JinjaOutput){repair_fallback(run)};
+    repair_give_up(run);
     return run;
 }
 

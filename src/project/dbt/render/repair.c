@@ -11,7 +11,7 @@
 
 /* Tokens from `first` up to `end` are replaced. */
 typedef struct {
-    size_t end;
+    size_t first, end;
     Str text;
 } Edit;
 
@@ -19,7 +19,7 @@ typedef struct {
     const Run *run;
     Str sql;
     TokenVec tokens;
-    Edit *edits; /* by first token */
+    VEC(Edit) edits;
 } Repair;
 
 /* The empty string outside the text. */
@@ -62,6 +62,15 @@ static Str star_for(const Repair *repair, size_t first, size_t end) {
     return STR("*");
 }
 
+static int compare_edits(const void *a, const void *b) {
+    size_t left = ((const Edit *)a)->first, right = ((const Edit *)b)->first;
+    return (left > right) - (left < right);
+}
+
+static void add_edit(Repair *repair, size_t first, size_t end, Str text) {
+    vec_push(repair->run->arena, &repair->edits, (Edit){first, end, text});
+}
+
 static void repair_item(Repair *repair, size_t first, size_t end) {
     if (first >= end)
         return;
@@ -70,9 +79,9 @@ static void repair_item(Repair *repair, size_t first, size_t end) {
     bool is_opaque = str_starts_with(token_text(repair, first), STR(OPAQUE_PREFIX)) &&
                      str_is(token_text(repair, end - 1), ")");
     if (str_is(name, STAND_IN_COLUMN))
-        repair->edits[first] = (Edit){end, star_for(repair, first, end)};
+        add_edit(repair, first, end, star_for(repair, first, end));
     else if (is_opaque || holds(name, STR(STAND_IN_COLUMN)) || holds(name, STR(STAND_IN_VALUE)))
-        repair->edits[first] = (Edit){end, STR(ANY_COLUMNS)};
+        add_edit(repair, first, end, STR(ANY_COLUMNS));
 }
 
 static bool ends_select_list(const Repair *repair, size_t index) {
@@ -104,43 +113,80 @@ static void repair_select_lists(Repair *repair) {
 }
 
 static bool is_placeholder(Str word) {
-    enum { HASH_DIGITS = 16 };
-    Str digits = str_slice(word, strlen("unknown_"), word.len);
-    bool is_hash = str_starts_with(word, STR("unknown_")) && digits.len == HASH_DIGITS;
+    Str prefix = STR(JINJA_PLACEHOLDER_PREFIX), digits = str_slice(word, prefix.len, word.len);
+    bool is_hash = digits.len == JINJA_PLACEHOLDER_DIGITS && str_starts_with(word, prefix);
     for (size_t i = 0; is_hash && i < digits.len; i++)
         is_hash = ascii_is_digit(digits.ptr[i]) || (digits.ptr[i] >= 'a' && digits.ptr[i] <= 'f');
     return is_hash || str_is(word, STAND_IN_VALUE);
 }
 
-static void repair_values(Repair *repair) {
-    for (size_t i = 0; i < repair->tokens.len; i++) {
+typedef VEC(size_t) IndexVec;
+
+/* The bare words that are placeholders or stand-ins, or hold one. */
+static IndexVec find_unknown_words(const Repair *repair) {
+    IndexVec words = {0};
+    const Token *token = repair->tokens.items;
+    for (size_t at = 0, skipped;
+         (skipped = str_find(str_slice(repair->sql, at, SIZE_MAX),
+                             STR(JINJA_PLACEHOLDER_PREFIX))) != STR_NOT_FOUND;) {
+        at += skipped;
+        while (token->at + token->len <= at && token->kind != TOKEN_END)
+            token++;
+        bool is_word = token->kind == TOKEN_WORD && token->at <= at;
+        if (is_word)
+            vec_push(repair->run->arena, &words, (size_t)(token - repair->tokens.items));
+        at = is_word ? token->at + token->len : at + 1;
+    }
+    return words;
+}
+
+/* Whether one of the first `count` edits starts at this token. */
+static bool starts_edit(const Repair *repair, size_t count, size_t index) {
+    Edit key = {.first = index};
+    return count > 0 && bsearch(&key, repair->edits.items, count, sizeof key, compare_edits);
+}
+
+static bool is_interval_unit(const Repair *repair, size_t index) {
+    return token_among(repair, index - 2, "interval") && !token_among(repair, index - 1, "(|-|+");
+}
+
+/* Returns whether each word was a unit that ends an expression. The SQL then parses if it would
+ * with a real unit there, and need not be tried. */
+static bool repair_values(Repair *repair, const IndexVec *words) {
+    size_t last_units = 0, select_items = repair->edits.len;
+    for (size_t k = 0; k < words->len; k++) {
+        size_t i = words->items[k];
         Str word = token_text(repair, i);
-        if (repair->edits[i].end || !is_placeholder(word) ||
+        if (!is_placeholder(word) || starts_edit(repair, select_items, i) ||
             token_among(repair, i - 1, ".|::|as|from|join") || token_among(repair, i + 1, ".|("))
             continue;
         /* An unknown unit is an unknown multiple of a known one. */
-        bool is_unit =
-            token_among(repair, i - 2, "interval") && !token_among(repair, i - 1, "(|-|+");
-        Str before = is_unit ? STR("day * $") : STR("$");
-        repair->edits[i] = (Edit){i + 1, str_concat(repair->run->arena, before, word)};
+        bool is_unit = is_interval_unit(repair, i);
+        add_edit(repair, i, i + 1,
+                 str_concat(repair->run->arena, is_unit ? STR("day * $") : STR("$"), word));
+        last_units += is_unit && token_among(repair, i + 1, ")");
     }
+    return last_units == words->len;
 }
 
-static Str edited(const Repair *repair) {
+static Str edited(Repair *repair) {
+    if (repair->edits.len == 0)
+        return repair->sql;
+    vec_sort(&repair->edits, compare_edits);
     Buf out = {repair->run->arena};
+    vec_reserve(out.arena, &out, 2 * repair->sql.len);
     size_t copied = 0;
-    for (size_t i = 0; i < repair->tokens.len; i++) {
-        const Edit *edit = &repair->edits[i];
-        if (!edit->end)
+    for (size_t i = 0; i < repair->edits.len; i++) {
+        const Edit *edit = &repair->edits.items[i];
+        size_t start = repair->tokens.items[edit->first].at;
+        if (start < copied)
             continue;
-        size_t start = repair->tokens.items[i].at;
         Token last = repair->tokens.items[edit->end - 1];
         buf_add(&out, str_slice(repair->sql, copied, start));
         buf_add(&out, edit->text);
         for (copied = start; copied < last.at + last.len; copied++)
             if (repair->sql.ptr[copied] == '\n')
                 buf_add_char(&out, '\n');
-        i = edit->end - 1;
     }
     buf_add(&out, str_slice(repair->sql, copied, repair->sql.len));
     return buf_str(&out);
@@ -152,36 +198,33 @@ static bool accept(Run *run, Str sql) {
         parser_read_query(trial, run->engine->setup.dialect, sql, &(Diag){0}, NULL) != NULL;
     arena_reset(trial);
     if (parses)
-        run->output.text = sql;
+        run->sql = sql;
     return parses;
 }
 
-static bool has_bare_placeholder(const Repair *repair) {
-    for (size_t i = 0; i < repair->tokens.len; i++)
-        if (repair->tokens.items[i].kind == TOKEN_WORD &&
-            holds(token_text(repair, i), STR("unknown_")))
-            return true;
-    return false;
-}
-
 bool repair_output(Run *run) {
-    Repair repair = {run, run->output.text};
-    if (!diag_failed(&run->approximate) && !holds(repair.sql, STR("unknown_")))
+    Repair repair = {run, run->sql};
+    bool is_exact = !diag_failed(&run->approximate);
+    if (is_exact && !holds(repair.sql, STR(JINJA_PLACEHOLDER_PREFIX)))
         return true;
     repair.tokens = token_scan(run->arena, run->engine->setup.dialect, repair.sql);
-    if (!diag_failed(&run->approximate) && !has_bare_placeholder(&repair))
+    IndexVec words = find_unknown_words(&repair);
+    if (is_exact && words.len == 0)
         return true;
-    repair.edits = NEW_ARRAY(run->arena, Edit, repair.tokens.len);
     if (run->saw_open_relation || run->ran_query || run->called_opaque)
         repair_select_lists(&repair);
     Str with_stars = edited(&repair);
-    repair_values(&repair);
+    bool needs_no_trial = repair_values(&repair, &words) && is_exact;
     Str with_values = edited(&repair);
+    if (needs_no_trial) {
+        run->sql = with_values;
+        return true;
+    }
     return accept(run, with_values) ||
            (with_values.len != with_stars.len && accept(run, with_stars));
 }
 
-Str repair_fallback(Run *run) {
+void repair_give_up(Run *run) {
     const ResourceVec *parents = &run->job->resource->parents;
     Buf sql = {run->arena};
     buf_add_c(&sql, "select " ANY_COLUMNS);
@@ -189,5 +232,6 @@ Str repair_fallback(Run *run) {
         Str name = relation_text(run, relation_of_resource(run, parents->items[i]));
         buf_printf(&sql, "%s %.*s as parent_%zu", i == 0 ? " from" : ",", STR_ARG(name), i + 1);
     }
-    return buf_str(&sql);
+    run->output = (JinjaOutput){0};
+    run->sql = buf_str(&sql);
 }

@@ -74,7 +74,9 @@ static void printed(Jinja *jinja, void *self, const JinjaDoubt *doubt, bool is_u
     run->printed_unknown |= is_unknown;
     run->printed_guess |= !is_unknown;
     enum { DOUBTS_LISTED = 64 };
-    if (run->doubts.len < DOUBTS_LISTED && !strvec_contains(&run->doubts, doubt->text)) {
+    if (strvec_contains(&run->doubts, doubt->text))
+        return;
+    if (run->doubts.len < DOUBTS_LISTED) {
         vec_push(run->arena, &run->doubts, doubt->text);
         vec_push(run->arena, &run->placeholders, jinja_placeholder(run->arena, doubt));
     }
@@ -86,10 +88,13 @@ static const JinjaTemplate *parse_string(void *self, Str source, Diag *error) {
     return library_template(run->engine, source, 0, run->job->worker, error);
 }
 
-Run *run_new(Job *job, const Decision *given, size_t count, bool masks_guesses) {
+Run *run_new(Job *job, const Decision *given, size_t count, Masking masking) {
     Arena *arena = job->worker->scratch;
     Run *run = NEW(arena, Run);
-    *run = (Run){.job = job, .engine = job->engine, .arena = arena, .given = count};
+    run->job = job;
+    run->engine = job->engine;
+    run->arena = arena;
+    run->given = count;
     for (size_t i = 0; i < count; i++)
         vec_push(arena, &run->decisions, given[i]);
     JinjaHost host = {run,
@@ -100,7 +105,7 @@ Run *run_new(Job *job, const Decision *given, size_t count, bool masks_guesses) 
                       place_suspect,
                       convert_filters,
                       .lenient_undefined = job->kind == JOB_PARSE,
-                      .mask_guesses = masks_guesses,
+                      .mask_guesses = masking == GUESSES_MASKED,
                       .parse = job->kind == JOB_YAML ? NULL : parse_string};
     run->jinja = jinja_new(arena, &host);
     return run;
@@ -112,17 +117,22 @@ static Run *render(Run *run) {
         jinja_take_error(run->jinja, &run->error);
     } else {
         jinja_render(run->jinja, run->job->template, NULL, &run->output, &run->error);
+        run->sql = run->output.text;
     }
     return run;
 }
 
-Run *run_template(Job *job, const Decision *given, size_t count, bool masks_guesses) {
-    return render(run_new(job, given, count, masks_guesses));
+Run *run_template(Job *job, const Decision *given, size_t count, Masking masking) {
+    return render(run_new(job, given, count, masking));
+}
+
+Run *run_guessed(Job *job) {
+    return run_template(job, NULL, 0, GUESSES_SHOWN);
 }
 
 /* Repeats `run` as far as a decision, and answers that the other way. */
-static Run *run_flipped(const Run *run, size_t decision, bool masks_guesses) {
-    Run *other = run_new(run->job, run->decisions.items, decision + 1, masks_guesses);
+static Run *run_flipped(const Run *run, size_t decision, Masking masking) {
+    Run *other = run_new(run->job, run->decisions.items, decision + 1, masking);
     Decision *last = &vec_last(&other->decisions);
     last->answer = !last->answer;
     last->is_flipped = true;
@@ -150,7 +160,8 @@ static bool explore(const Run *run, RunVec *runs, size_t *room) {
         if (run->decisions.items[i].is_forced)
             continue;
         granted--;
-        Run *other = run_flipped(run, i, run->job->kind == JOB_RENDER);
+        Run *other =
+            run_flipped(run, i, run->job->kind == JOB_RENDER ? GUESSES_MASKED : GUESSES_SHOWN);
         vec_push(run->arena, runs, other);
         is_complete &= explore(other, runs, room);
     }

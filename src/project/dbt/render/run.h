@@ -8,7 +8,7 @@
 #include "jinja/render.h"
 #include "project/dbt/render/library.h"
 
-enum { PATH_LIMIT = 16 };
+enum { PATH_LIMIT = 16, GLOBAL_COUNT = 45 };
 
 /* The doubt of STAND_IN_COLUMN, and what stands for any value that a query returns. */
 #define STAND_IN_COLUMN_DOUBT "the other columns of "
@@ -37,7 +37,7 @@ typedef struct {
     const EngineNode *node;   /* NULL for JOB_YAML */
     const EngineScope *scope; /* JOB_YAML only */
     const JinjaTemplate *template;
-    const Data *config; /* `model.config`, made when first needed */
+    const Data *config; /* the node's, with dbt's defaults; made when first needed */
     /* JOB_YAML and JOB_NAME have no template. This gives their result from `input`. */
     JinjaValue (*evaluate)(Run *run);
     const Data *input;
@@ -87,6 +87,7 @@ struct Run {
     bool is_flipped; /* some decision so far went against its guess */
 
     JinjaOutput output;
+    Str sql;           /* the output's text, until repair.c rewrites it */
     JinjaValue result; /* of Job.evaluate */
     Diag error, approximate;
     StrVec doubts, placeholders, queries; /* as in Rendering */
@@ -102,7 +103,9 @@ struct Run {
     bool enabled_is_doubtful;
 
     /* Values that must stay the same object, because templates may change them. */
-    Map globals, vars, results;
+    JinjaValue *globals[GLOBAL_COUNT];
+    JinjaValue model_config;
+    Map vars, results;
     Map moved; /* in a live run, from the text of each relation that it moved to the deployed one */
 };
 
@@ -114,10 +117,14 @@ static inline Run *run_of(const Jinja *jinja) {
     return jinja_host(jinja);
 }
 
+typedef enum { GUESSES_SHOWN, GUESSES_MASKED } Masking;
+
 /* The first `count` questions get the answers in `given`. */
-Run *run_new(Job *job, const Decision *given, size_t count, bool masks_guesses);
+Run *run_new(Job *job, const Decision *given, size_t count, Masking masking);
 /* Renders the job's template, or evaluates it. */
-Run *run_template(Job *job, const Decision *given, size_t count, bool masks_guesses);
+Run *run_template(Job *job, const Decision *given, size_t count, Masking masking);
+/* The same, with every question answered by its guess. */
+Run *run_guessed(Job *job);
 /* Adds the runs under all other answers to `runs`, which holds the first. Their guesses are
  * masked. False if there are more than PATH_LIMIT in all. */
 bool run_other_paths(RunVec *runs);
@@ -151,6 +158,8 @@ typedef struct Global {
 
 extern const Global context_globals[];
 bool context_resolve(Jinja *jinja, void *self, void *owner, Str name, JinjaValue *result);
+/* Gives a global another value in this run. */
+void context_set(Run *run, const char *name, JinjaValue value);
 /* A macro as a value. Fails if it does not parse. */
 JinjaValue context_macro(Run *run, const Macro *macro);
 
@@ -244,8 +253,8 @@ JinjaValue manifest_selected(Run *run);
 
 JinjaValue nodes_model(Run *run);
 JinjaValue nodes_member(const Resource *resource);
-/* A node's config, with dbt's defaults. */
-JinjaValue nodes_config(Run *run, const EngineNode *node);
+/* The config of the job's node, with dbt's defaults. */
+JinjaValue nodes_config(Run *run);
 /* The bit of the node's attribute of this name, or 0. */
 uint32_t nodes_field_bit(Str name);
 /* Of those attributes of the job's node, and of every node if `whole_graph`. */
@@ -261,8 +270,8 @@ JinjaValue opaque_macro(Run *run, Str package, Str name);
 /* Rewrites the stand-ins and placeholders in a run's output as SQL for "any columns" and "any
  * value", keeping its lines. False if there was any to rewrite, and the result does not parse. */
 bool repair_output(Run *run);
-/* A query over the resource's parents whose columns are unknown. */
-Str repair_fallback(Run *run);
+/* Replaces the output by a query over the resource's parents, whose columns are unknown. */
+void repair_give_up(Run *run);
 
 /* ---- recipe.c ---- */
 

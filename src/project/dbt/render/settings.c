@@ -97,8 +97,19 @@ static bool is_printed_as_string(const Run *run, Str member) {
     return false;
 }
 
+typedef enum { TARGET_SETTING, TARGET_NAME, TARGET_PLACE, TARGET_TYPE } TargetRole;
+
+static TargetRole role_in_target(Str key) {
+    static const char *const places[] = {"schema",  "database", "catalog",
+                                         "dataset", "dbname",   "project"};
+    if (str_is(key, "type"))
+        return TARGET_TYPE;
+    if (str_is(key, "name") || str_is(key, "target_name"))
+        return TARGET_NAME;
+    return str_is_among(key, places, COUNTOF(places)) ? TARGET_PLACE : TARGET_SETTING;
+}
+
 static bool target_item(Jinja *jinja, void *self, JinjaValue key, JinjaValue *result) {
-    static const char *const places = "catalog|database|dataset|dbname|project|schema";
     static const char *const usual =
         "account|database|host|http_path|location|path|port|role|schema|threads|user|warehouse";
     Run *run = self;
@@ -108,13 +119,14 @@ static bool target_item(Jinja *jinja, void *self, JinjaValue key, JinjaValue *re
     if (!data && !adapter_lists(usual, key.string))
         return false;
     *result = convert_from_data(jinja, data);
-    if (data && (!run->engine->setup.target_is_guess || str_is(key.string, "type")))
+    TargetRole role = role_in_target(key.string);
+    if (data && (!run->engine->setup.target_is_guess || role == TARGET_TYPE))
         return true;
-    bool is_name = adapter_lists("name|target_name", key.string);
-    Str text = is_name ? STR("target.name") : str_concat(run->arena, STR("target."), key.string);
+    Str text = role == TARGET_NAME ? STR("target.name")
+                                   : str_concat(run->arena, STR("target."), key.string);
     if (!data)
         *result = jinja_unknown(jinja_doubt(jinja, text));
-    else if (!adapter_lists(places, key.string) || is_printed_as_string(run, text))
+    else if (role != TARGET_PLACE || is_printed_as_string(run, text))
         *result = jinja_guess(*result, jinja_doubt(jinja, text));
     else if (result->kind == JINJA_STRING)
         place_note(run, text, result->string);
@@ -223,7 +235,7 @@ static JinjaValue config_lookup(Config *config, const JinjaArgs *args, bool in_m
     if (bound[0].doubt)
         jinja_approximate(jinja, bound[0].doubt, "a config named by");
     if (config->values.kind == JINJA_UNDEFINED)
-        config->values = nodes_config(config->run, config->run->job->node);
+        config->values = nodes_config(config->run);
     JinjaValue values = config->values;
     if (in_meta)
         values = jinja_attribute(jinja, values, STR("meta"));
