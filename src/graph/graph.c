@@ -85,8 +85,10 @@ static const Rendering *borrow_rendering(Graph *graph, const Resource *resource,
     if (!twin || !project_renders_alike(graph->project, resource, similar->project, twin))
         return NULL;
     const Rendering *known = graph_render(similar, twin, worker);
-    if (!known->is_local || known->introspected.len == 0)
-        return known->is_local ? known : NULL;
+    if (!known->is_local || !project_has_same_macros(graph->project, similar->project, known))
+        return NULL;
+    if (known->introspected.len == 0)
+        return known;
 
     Request here = {graph, resource, worker}, there = {similar, twin, worker};
     Rendering *own = arena_copy(worker->keep, known, sizeof *known);

@@ -164,7 +164,8 @@ JinjaValue jinja_apply(Jinja *jinja, JinjaOperation operation, const JinjaArgs *
         suspected = (JinjaArgs){items, args->len, args->keywords, args->keyword_count};
         args = &suspected;
     }
-    Certainty certainty = jinja->has_doubts ? certainty_of(jinja, operation, args, 0) : CERTAIN;
+    Certainty certainty =
+        jinja->doubt_count > 0 ? certainty_of(jinja, operation, args, 0) : CERTAIN;
     if (certainty == CERTAIN || jinja_stopped(jinja))
         return invoke(jinja, operation, args);
     return apply_doubtfully(jinja, operation, args, certainty);
@@ -222,6 +223,9 @@ static JinjaValue call_method(Jinja *jinja, JinjaValue *callee, const JinjaArgs 
 
 static JinjaValue call_macro(Jinja *jinja, JinjaValue callee, const JinjaArgs *args) {
     JinjaArgs rest = jinja_args_after(args, 1);
+    const JinjaMacro *macro = callee.macro.definition;
+    if (!callee.doubt && macro->stands_alone && jinja->host.call_macro)
+        return jinja->host.call_macro(jinja->host.self, macro->owner, callee, &rest);
     if (!callee.doubt)
         return jinja_call_macro(jinja, callee, &rest);
     jinja_approximate(jinja, callee.doubt, "a call of");

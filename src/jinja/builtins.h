@@ -132,8 +132,9 @@ static inline bool jinja_is_mapping(JinjaValue value) {
 
 /* False for most values, which is cheaper to tell than what their doubt is. */
 static inline bool jinja_may_hold_doubt(const Jinja *jinja, JinjaValue value) {
-    return jinja->has_doubts && (value.doubt || jinja_has_list(value) || jinja_has_dict(value) ||
-                                 jinja_self(value, &jinja_namespace_class));
+    return jinja->doubt_count > 0 &&
+           (value.doubt || jinja_has_list(value) || jinja_has_dict(value) ||
+            jinja_self(value, &jinja_namespace_class));
 }
 
 static inline JinjaArgs jinja_args_after(const JinjaArgs *args, size_t count) {

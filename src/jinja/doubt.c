@@ -16,7 +16,7 @@ static JinjaDoubt *new_doubt(Jinja *jinja, Str text, Hash hash) {
     doubt->text = cut < text.len ? str_concat(jinja->arena, str_slice(text, 0, cut), STR("..."))
                                  : str_copy(jinja->arena, text);
     doubt->hash = hash;
-    jinja->has_doubts = true;
+    jinja->doubt_count++;
     return doubt;
 }
 
@@ -315,7 +315,7 @@ static bool decide(Jinja *jinja, const JinjaDoubt *doubt, JinjaGuess guess) {
 }
 
 bool jinja_truth(Jinja *jinja, JinjaValue value) {
-    const JinjaDoubt *doubt = jinja->has_doubts ? jinja_own_doubt(jinja, value) : NULL;
+    const JinjaDoubt *doubt = jinja->doubt_count > 0 ? jinja_own_doubt(jinja, value) : NULL;
     bool truth = jinja_plain_truth(jinja, value);
     if (!doubt || jinja->trusts_guesses || jinja_stopped(jinja))
         return truth;
@@ -332,7 +332,7 @@ bool jinja_truth(Jinja *jinja, JinjaValue value) {
 
 JinjaValue jinja_not(Jinja *jinja, JinjaValue value) {
     JinjaValue result = jinja_bool(!jinja_plain_truth(jinja, value));
-    const JinjaDoubt *operand = jinja->has_doubts ? jinja_own_doubt(jinja, value) : NULL;
+    const JinjaDoubt *operand = jinja->doubt_count > 0 ? jinja_own_doubt(jinja, value) : NULL;
     if (!operand)
         return result;
     JinjaDoubt *doubt =
@@ -342,7 +342,7 @@ JinjaValue jinja_not(Jinja *jinja, JinjaValue value) {
 }
 
 const JinjaList *jinja_unpack(Jinja *jinja, JinjaValue value, size_t unknown_count) {
-    if (!jinja->has_doubts || !jinja_own_doubt(jinja, value))
+    if (jinja->doubt_count == 0 || !jinja_own_doubt(jinja, value))
         return jinja_consume(jinja, value);
     const JinjaList *items = value.kind == JINJA_UNKNOWN ? NULL : jinja_consume(jinja, value);
     JinjaList *marked = jinja_list(jinja).list;

@@ -210,7 +210,7 @@ static StrVec sorted_copy(Arena *out, StrVec texts) {
 }
 
 static JinjaFacts facts_of(Arena *out, const JinjaStatement *body, const JinjaMacro *macro) {
-    Arena *scratch = arena_new();
+    Arena *scratch = arena_spare(out);
     Walk walk = {scratch, .stream = {scratch}};
     if (macro)
         walk_macro(&walk, macro);
@@ -220,7 +220,7 @@ static JinjaFacts facts_of(Arena *out, const JinjaStatement *body, const JinjaMa
                         sorted_copy(out, walk.facts.attributes),
                         sorted_copy(out, walk.facts.strings),
                         sorted_copy(out, walk.facts.computed)};
-    arena_free(scratch);
+    arena_reset(scratch);
     return facts;
 }
 

@@ -134,6 +134,17 @@ bool jinja_check_limits(Jinja *jinja) {
     return true;
 }
 
+JinjaEffort jinja_effort(const Jinja *jinja) {
+    return (JinjaEffort){jinja->steps, jinja->doubt_count, jinja->deepest_call};
+}
+
+bool jinja_skip_steps(Jinja *jinja, size_t steps) {
+    if (jinja->steps + steps > jinja->host.limits.steps)
+        return false;
+    jinja->steps += steps;
+    return true;
+}
+
 bool jinja_text_fits(Jinja *jinja, size_t bytes) {
     return within(jinja, bytes, jinja->host.limits.text_bytes, "text size", " bytes");
 }
@@ -181,6 +192,8 @@ bool jinja_enter(Jinja *jinja, JinjaFrame *frame) {
     if (!within(jinja, jinja->call_depth, jinja->host.limits.call_depth, "call depth", ""))
         return false;
     jinja->call_depth++;
+    if (jinja->call_depth > jinja->deepest_call)
+        jinja->deepest_call = jinja->call_depth;
     frame->caller = jinja->frame;
     jinja->frame = frame;
     /* Template code can have effects beyond its result, so it decides its doubts for itself. */

@@ -47,6 +47,8 @@ typedef struct {
     bool mask_guesses;
     /* Parses a string that is to be rendered, for a host that remembers them. */
     const JinjaTemplate *(*parse)(void *self, Str source, Diag *error);
+    /* Takes the place of jinja_call_macro for a macro from jinja_parse_macro, likewise. */
+    JinjaValue (*call_macro)(void *self, void *owner, JinjaValue macro, const JinjaArgs *args);
     JinjaLimits limits;
 } JinjaHost;
 
@@ -112,3 +114,17 @@ void jinja_be_wary(Jinja *jinja);
 void *jinja_owner(const Jinja *jinja);
 /* How far the top template has got. */
 Place jinja_place(const Jinja *jinja);
+
+/* ---- For a host that remembers what macros gave ---- */
+
+/* Of all the work of this Jinja so far. */
+typedef struct {
+    size_t steps, doubts, deepest_call;
+} JinjaEffort;
+
+JinjaEffort jinja_effort(const Jinja *jinja);
+/* Counts the steps of work that was not done again. False, counting none, if they would pass the
+ * limit. */
+bool jinja_skip_steps(Jinja *jinja, size_t steps);
+/* Runs a macro, and carries no doubt about which one it is. */
+JinjaValue jinja_call_macro(Jinja *jinja, JinjaValue callee, const JinjaArgs *args);

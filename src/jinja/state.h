@@ -65,9 +65,9 @@ struct Jinja {
     JinjaValue returned;
 
     size_t steps, next_check; /* limits are checked when `steps` passes `next_check` */
-    size_t call_depth, nesting, memory_at_start;
+    size_t call_depth, deepest_call, nesting, memory_at_start;
 
-    bool has_doubts; /* until the first is made, no value needs searching */
+    size_t doubt_count; /* until the first is made, no value needs searching */
     bool is_wary;
     bool trusts_guesses; /* set while computing a result that will be marked doubtful anyway */
     bool masks;          /* whether jinja_str gives a guess's placeholder */
@@ -132,4 +132,3 @@ void jinja_execute(Jinja *jinja, JinjaScope *scope, const JinjaStatement *statem
 void jinja_execute_loop(Jinja *jinja, JinjaScope *scope, const JinjaStatement *statement,
                         JinjaWriter *writer);
 void jinja_assign(Jinja *jinja, JinjaScope *scope, const JinjaNode *target, JinjaValue value);
-JinjaValue jinja_call_macro(Jinja *jinja, JinjaValue callee, const JinjaArgs *args);

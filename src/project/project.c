@@ -45,3 +45,8 @@ bool project_renders_alike(const Project *project, const Resource *resource, con
     return !project_has_statements(project, resource) && resource->reader &&
            resource->reader == twin->reader && dbt_renders_alike(project, resource, similar, twin);
 }
+
+bool project_has_same_macros(const Project *project, const Project *similar,
+                             const Rendering *rendering) {
+    return dbt_has_same_macros(project, similar, rendering);
+}

@@ -142,12 +142,17 @@ typedef struct {
     bool reads_clock;         /* the time or the invocation's id reached the SQL */
     /* It saw no more of the project than its parents' names, and the columns of `introspected`. */
     bool is_local;
+    const struct MacroNames *macros; /* those that it used; private to the dbt reader */
 } Rendering;
 
-/* Whether a local rendering of `twin`, in `similar`, holds for `resource` too, as long as what it
- * introspected has the same columns. */
+/* Whether a local rendering of `twin`, in `similar`, holds for `resource` too, as long as it used
+ * the same macros, and what it introspected has the same columns. */
 bool project_renders_alike(const Project *project, const Resource *resource, const Project *similar,
                            const Resource *twin);
+
+/* Whether the macros that such a rendering used are the same in both projects. */
+bool project_has_same_macros(const Project *project, const Project *similar,
+                             const Rendering *rendering);
 
 /* Whether one of those `doubts` is the time or the invocation's id. */
 bool project_doubt_is_clock(Str doubt);

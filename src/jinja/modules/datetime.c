@@ -167,13 +167,19 @@ static Str iso_text(Jinja *jinja, const Stamp *stamp, Str separator, Str precisi
     } precisions[] = {
         {"hours", 2}, {"minutes", 5}, {"seconds", 8}, {"milliseconds", 12}, {"microseconds", 15}};
     JinjaMoment moment = stamp->moment;
-    if (stamp->type == &date_class)
-        return formatted(jinja, moment, STR("%F"));
+    JinjaFields fields = jinja_calendar_fields(moment.micros);
+    int at[JINJA_FIELD_COUNT];
+    for (size_t i = 0; i < JINJA_FIELD_COUNT; i++)
+        at[i] = (int)fields.at[i];
     Buf text = {jinja->arena};
-    if (stamp->type == &datetime_class) {
-        buf_add(&text, formatted(jinja, moment, STR("%F")));
+    if (stamp->type != &time_class)
+        buf_printf(&text, "%04d-%02d-%02d", at[JINJA_YEARS], at[JINJA_MONTHS], at[JINJA_DAYS]);
+    if (stamp->type == &date_class)
+        return buf_str(&text);
+    if (stamp->type == &datetime_class)
         buf_add(&text, separator);
-    }
+    Str time = str_format(jinja->arena, "%02d:%02d:%02d.%06d", at[JINJA_HOURS], at[JINJA_MINUTES],
+                          at[JINJA_SECONDS], at[JINJA_MICROSECONDS]);
     if (str_is(precision, "auto"))
         precision = moment.micros % JINJA_SECOND ? STR("microseconds") : STR("seconds");
     size_t row = 0;
@@ -182,8 +188,7 @@ static Str iso_text(Jinja *jinja, const Stamp *stamp, Str separator, Str precisi
     if (row == COUNTOF(precisions))
         jinja_fail(jinja, "'%.*s' is no timespec", STR_ARG(precision));
     else
-        buf_add(&text,
-                str_slice(formatted(jinja, moment, STR("%T.%f")), 0, precisions[row].length));
+        buf_add(&text, str_slice(time, 0, precisions[row].length));
     if (moment.zone.exists)
         buf_add(&text, jinja_calendar_offset(jinja->arena, moment.zone.offset, ":"));
     return buf_str(&text);

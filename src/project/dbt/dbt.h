@@ -23,6 +23,8 @@ bool dbt_strategies_alike(const Project *base, const Project *head, const Resour
 /* For two resources that were made from one node. */
 bool dbt_renders_alike(const Project *project, const Resource *resource, const Project *similar,
                        const Resource *twin);
+bool dbt_has_same_macros(const Project *project, const Project *similar,
+                         const Rendering *rendering);
 
 /* What any model may draw on, in all packages. */
 typedef struct {

@@ -180,7 +180,9 @@ static void read_config_trees(void *context, size_t index, Worker *worker) {
 
 /* Takes over what the same file gave in the similar project, if all its inputs are the same. */
 static bool borrow_yield(const Loader *loader, DbtFile *file) {
-    if (!file->unchanged || !shares_environment(loader))
+    if (!file->unchanged || !shares_environment(loader) ||
+        !hash_eq(loader->surveys, loader->similar->surveys) ||
+        !engine_agrees(loader->engine, loader->similar->engine, &file->unchanged->yield.macros))
         return false;
     for (size_t i = 0; i < file->applied_count; i++)
         if (file->applied[i] != file->unchanged->applied[i])
@@ -189,12 +191,19 @@ static bool borrow_yield(const Loader *loader, DbtFile *file) {
     return true;
 }
 
+/* Reads a file through an engine that notes in its yield which macros that takes. */
+static DbtReading watched_reading(const Loader *loader, DbtFile *file, Worker *worker) {
+    Loader *watched = arena_copy(worker->scratch, loader, sizeof *loader);
+    watched->engine = engine_watched(worker->scratch, loader->engine, &file->yield.macros);
+    return dbt_reading(watched, file, worker);
+}
+
 static void read_properties(void *context, size_t index, Worker *worker) {
     const Loader *loader = context;
     DbtFile *file = loader->files.items[index];
     if (file->role != ROLE_PROPERTIES || borrow_yield(loader, file))
         return;
-    DbtReading reading = dbt_reading(loader, file, worker);
+    DbtReading reading = watched_reading(loader, file, worker);
     dbt_properties_read(&reading);
 }
 
@@ -204,7 +213,7 @@ static void read_code(void *context, size_t index, Worker *worker) {
     DbtKind kind;
     if (!dbt_code_kind(file->role, &kind) || borrow_yield(loader, file))
         return;
-    DbtReading reading = dbt_reading(loader, file, worker);
+    DbtReading reading = watched_reading(loader, file, worker);
     dbt_code_read(&reading, kind);
 }
 
@@ -260,17 +269,33 @@ static void read_top_files(Loader *loader, DbtNodeVec *nodes) {
     collect(loader, &file, nodes);
 }
 
+static Hash hash_names(Hash hash, const Map *names) {
+    for (size_t i = 0; i < names->entries.len; i++)
+        hash = hash_mix_str(hash, names->entries.items[i].key);
+    return hash_mix_int(hash, names->entries.len);
+}
+
+static void survey_macros(Loader *loader) {
+    const Loader *similar = loader->similar;
+    if (shares_environment(loader) && engine_agrees(loader->engine, similar->engine, NULL)) {
+        loader->builders = similar->builders;
+        loader->active_tests = similar->active_tests;
+        loader->standard_tests = similar->standard_tests;
+        loader->surveys = similar->surveys;
+        return;
+    }
+    dbt_builders_survey(loader);
+    dbt_generic_tests_survey(loader);
+    Hash hash = hash_names(hash_names((Hash){0}, &loader->active_tests), &loader->standard_tests);
+    for (size_t i = 0; i < loader->builders.entries.len; i++)
+        hash = hash_mix(hash, *(const Hash *)loader->builders.entries.items[i].value);
+    loader->surveys = hash;
+}
+
 static DbtNodeVec read_nodes(Loader *loader) {
     Pool *pool = loader->input->pool;
     pool_for(pool, loader->packages.len, read_config_trees, loader);
-    if (shares_environment(loader)) {
-        loader->builders = loader->similar->builders;
-        loader->active_tests = loader->similar->active_tests;
-        loader->standard_tests = loader->similar->standard_tests;
-    } else {
-        dbt_builders_survey(loader);
-        dbt_generic_tests_survey(loader);
-    }
+    survey_macros(loader);
     pool_for(pool, loader->files.len, read_properties, loader);
     dbt_patches_assign(loader);
     pool_for(pool, loader->files.len, read_code, loader);
@@ -357,7 +382,7 @@ static const void *node_named(const Project *project, const Resource *from, cons
     return found ? found->reader : NULL;
 }
 
-/* Revisions share a node only if its file, its patch and the whole environment are equal. */
+/* Revisions share a node only if its file, its patch, its macros and the environment are equal. */
 bool dbt_renders_alike(const Project *project, const Resource *resource, const Project *similar,
                        const Resource *twin) {
     const DbtNode *node = resource->reader;
@@ -368,4 +393,10 @@ bool dbt_renders_alike(const Project *project, const Resource *resource, const P
     for (size_t i = 0; alike && i < resource->parents.len; i++)
         alike = resource->parents.items[i]->reader == twin->parents.items[i]->reader;
     return alike;
+}
+
+bool dbt_has_same_macros(const Project *project, const Project *similar,
+                         const Rendering *rendering) {
+    const Loader *loader = project->reader, *other = similar->reader;
+    return engine_agrees(loader->engine, other->engine, rendering->macros);
 }

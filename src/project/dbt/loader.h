@@ -2,8 +2,9 @@
  *
  * Loading goes: packages and their files, then the nodes of each file, then the links between them.
  *
- * Invariant: a file's nodes depend only on that file, its patch and Loader.environment, and never
- * change once made. So another revision in which those are equal takes them over as they are.
+ * Invariant: a file's nodes depend only on that file, its patch, the macros that they use,
+ * Loader.surveys and Loader.environment, and never change once made. So another revision in which
+ * those are equal takes them over as they are.
  * Linking makes each revision's own Resource from a copy. */
 #pragma once
 
@@ -109,6 +110,7 @@ typedef struct {
     Diag warning;
     char delimiter; /* of a seed, and the hashes of its cells under it */
     CsvHashes cells;
+    MacroNames macros; /* those that were used */
 } DbtYield;
 
 typedef struct DbtFile {
@@ -177,7 +179,8 @@ typedef struct Loader {
     Map standard_tests;   /* names of dbt's own generic tests, where no package replaces them */
     /* For each of dbt's own materializations, a Hash of the macros that replace its steps. */
     Map builders;
-    /* Of all that a node can depend on besides its own file and patch. */
+    Hash surveys; /* of the last three */
+    /* Of all else that a node can depend on, besides its own file, patch and macros. */
     Hash environment;
 
     const Catalog *catalog;

@@ -38,12 +38,19 @@ static JinjaValue global_value(Run *run, const Global *global) {
 static bool find_global(Run *run, const Symbol *symbol, JinjaValue *result) {
     if (!symbol || !symbol->global || run->job->kind < symbol->global->first_job)
         return false;
+    if (!symbol->global->is_common)
+        run_entangle(run);
     *result = global_value(run, symbol->global);
     return true;
 }
 
+static void note_missed_name(Run *run) {
+    run->missed_name = true;
+    run_entangle(run);
+}
+
 /* Whether the running code calls `name`, or a member of it. */
-static bool is_called(const Run *run, Str name) {
+static bool is_called(Run *run, Str name) {
     for (Str rest = run_source(run);;) {
         size_t at = str_find(rest, name);
         if (at == STR_NOT_FOUND)
@@ -67,7 +74,8 @@ static bool package_member(Jinja *jinja, void *self, Str name, JinjaValue *resul
     const MacroPackage *package = self;
     const Symbol *symbol = library_symbol(run->engine, name);
     const Macro *macro = library_macro_of(symbol, package);
-    run->missed_name |= !macro;
+    if (!macro)
+        note_missed_name(run);
     if (macro)
         *result = context_macro(run, macro);
     else if (package == run->engine->dbt && str_is(name, "is_incremental"))
@@ -109,7 +117,7 @@ bool context_resolve(Jinja *jinja, void *self, void *owner, Str name, JinjaValue
         return true;
     if (adapter_lists("range|dict|namespace|cycler|joiner|caller", name))
         return false;
-    run->missed_name = true;
+    note_missed_name(run);
     if (!run->job->undefined_is_opaque || !is_called(run, name))
         return false;
     *result = opaque_macro(run, (Str){0}, name);
@@ -267,11 +275,15 @@ static JinjaValue make_ref(Run *run) {
     return jinja_object(&type, run);
 }
 
+static bool api_member(Jinja *jinja, void *self, Str name, JinjaValue *result) {
+    (void)jinja;
+    *result = str_is(name, "Column") ? column_factory(self) : relation_factory(self);
+    return str_is(name, "Column") || str_is(name, "Relation");
+}
+
 static JinjaValue make_api(Run *run) {
-    JinjaValue api = jinja_dict(run->jinja);
-    convert_put(run->jinja, api, "Relation", relation_factory(run));
-    convert_put(run->jinja, api, "Column", column_factory(run));
-    return api;
+    static const JinjaClass type = {"api", api_member};
+    return jinja_object(&type, run);
 }
 
 static JinjaValue make_execute(Run *run) {
@@ -321,62 +333,64 @@ static JinjaValue make_schema(Run *run) {
     return jinja_attribute(run->jinja, relation_this(run), STR("schema"));
 }
 
-#define FUNCTION(name, first_job, call, flags)                                                     \
+enum { OWN = false, COMMON = true };
+
+#define FUNCTION(name, first_job, is_common, call, flags)                                          \
     {                                                                                              \
-        name, first_job, {                                                                         \
+        name, first_job, is_common, {                                                              \
             name, call, flags                                                                      \
         }                                                                                          \
     }
-#define VALUE(name, first_job, maker)                                                              \
-    { name, first_job, .make = (maker) }
+#define VALUE(name, first_job, is_common, maker)                                                   \
+    { name, first_job, is_common, .make = (maker) }
 
 const Global context_globals[] = {
-    VALUE("builtins", JOB_YAML, make_builtins),
-    VALUE("context", JOB_YAML, make_context),
-    VALUE("dbt_metadata_envs", JOB_YAML, make_empty_dict),
-    VALUE("dbt_version", JOB_YAML, make_dbt_version),
-    VALUE("exceptions", JOB_YAML, make_exceptions),
-    VALUE("flags", JOB_YAML, settings_flags),
-    VALUE("invocation_args_dict", JOB_YAML, make_invocation_args),
-    VALUE("invocation_id", JOB_YAML, make_invocation_id),
-    VALUE("modules", JOB_YAML, make_modules),
-    VALUE("project_name", JOB_YAML, make_project_name),
-    VALUE("run_started_at", JOB_YAML, make_run_started_at),
-    VALUE("target", JOB_YAML, settings_target),
-    VALUE("thread_id", JOB_YAML, make_thread_id),
-    VALUE("var", JOB_YAML, settings_var),
-    FUNCTION("doc", JOB_YAML, call_doc, 0),
-    FUNCTION("env_var", JOB_YAML, settings_env_var, JINJA_SEES_DOUBT),
-    FUNCTION("fromjson", JOB_YAML, convert_fromjson, 0),
-    FUNCTION("fromyaml", JOB_YAML, convert_fromyaml, 0),
-    FUNCTION("local_md5", JOB_YAML, call_local_md5, 0),
-    FUNCTION("log", JOB_YAML, call_nothing, JINJA_SEES_DOUBT),
-    FUNCTION("print", JOB_YAML, call_nothing, JINJA_SEES_DOUBT),
-    FUNCTION("return", JOB_YAML, call_return, JINJA_SEES_DOUBT),
-    FUNCTION("set", JOB_YAML, call_set, 0),
-    FUNCTION("set_strict", JOB_YAML, call_set_strict, 0),
-    FUNCTION("tojson", JOB_YAML, convert_tojson, 0),
-    FUNCTION("toyaml", JOB_YAML, convert_toyaml, 0),
-    FUNCTION("zip", JOB_YAML, call_zip, 0),
-    FUNCTION("zip_strict", JOB_YAML, call_zip_strict, 0),
+    VALUE("builtins", JOB_YAML, COMMON, make_builtins),
+    VALUE("context", JOB_YAML, COMMON, make_context),
+    VALUE("dbt_metadata_envs", JOB_YAML, OWN, make_empty_dict),
+    VALUE("dbt_version", JOB_YAML, COMMON, make_dbt_version),
+    VALUE("exceptions", JOB_YAML, COMMON, make_exceptions),
+    VALUE("flags", JOB_YAML, OWN, settings_flags),
+    VALUE("invocation_args_dict", JOB_YAML, OWN, make_invocation_args),
+    VALUE("invocation_id", JOB_YAML, OWN, make_invocation_id),
+    VALUE("modules", JOB_YAML, OWN, make_modules),
+    VALUE("project_name", JOB_YAML, COMMON, make_project_name),
+    VALUE("run_started_at", JOB_YAML, OWN, make_run_started_at),
+    VALUE("target", JOB_YAML, COMMON, settings_target),
+    VALUE("thread_id", JOB_YAML, OWN, make_thread_id),
+    VALUE("var", JOB_YAML, COMMON, settings_var),
+    FUNCTION("doc", JOB_YAML, OWN, call_doc, 0),
+    FUNCTION("env_var", JOB_YAML, COMMON, settings_env_var, JINJA_SEES_DOUBT),
+    FUNCTION("fromjson", JOB_YAML, COMMON, convert_fromjson, 0),
+    FUNCTION("fromyaml", JOB_YAML, COMMON, convert_fromyaml, 0),
+    FUNCTION("local_md5", JOB_YAML, COMMON, call_local_md5, 0),
+    FUNCTION("log", JOB_YAML, COMMON, call_nothing, JINJA_SEES_DOUBT),
+    FUNCTION("print", JOB_YAML, COMMON, call_nothing, JINJA_SEES_DOUBT),
+    FUNCTION("return", JOB_YAML, COMMON, call_return, JINJA_SEES_DOUBT),
+    FUNCTION("set", JOB_YAML, COMMON, call_set, 0),
+    FUNCTION("set_strict", JOB_YAML, COMMON, call_set_strict, 0),
+    FUNCTION("tojson", JOB_YAML, COMMON, convert_tojson, 0),
+    FUNCTION("toyaml", JOB_YAML, COMMON, convert_toyaml, 0),
+    FUNCTION("zip", JOB_YAML, COMMON, call_zip, 0),
+    FUNCTION("zip_strict", JOB_YAML, COMMON, call_zip_strict, 0),
 
-    VALUE("adapter", JOB_NAME, warehouse_adapter),
-    VALUE("api", JOB_NAME, make_api),
-    VALUE("config", JOB_NAME, settings_config),
-    VALUE("database", JOB_NAME, make_database),
-    VALUE("execute", JOB_NAME, make_execute),
-    VALUE("graph", JOB_NAME, manifest_graph),
-    VALUE("model", JOB_NAME, nodes_model),
-    VALUE("ref", JOB_NAME, make_ref),
-    VALUE("schema", JOB_NAME, make_schema),
-    VALUE("selected_resources", JOB_NAME, manifest_selected),
-    VALUE("this", JOB_NAME, relation_this),
-    FUNCTION("is_incremental", JOB_NAME, warehouse_is_incremental, 0),
-    FUNCTION("load_result", JOB_NAME, query_load_result, JINJA_SEES_DOUBT),
-    FUNCTION("render", JOB_NAME, call_render, 0),
-    FUNCTION("source", JOB_NAME, relation_source, JINJA_SEES_DOUBT),
-    FUNCTION("store_result", JOB_NAME, query_store_result, JINJA_SEES_DOUBT),
-    FUNCTION("write", JOB_NAME, call_nothing, JINJA_SEES_DOUBT),
+    VALUE("adapter", JOB_NAME, COMMON, warehouse_adapter),
+    VALUE("api", JOB_NAME, COMMON, make_api),
+    VALUE("config", JOB_NAME, OWN, settings_config),
+    VALUE("database", JOB_NAME, OWN, make_database),
+    VALUE("execute", JOB_NAME, COMMON, make_execute),
+    VALUE("graph", JOB_NAME, OWN, manifest_graph),
+    VALUE("model", JOB_NAME, OWN, nodes_model),
+    VALUE("ref", JOB_NAME, OWN, make_ref),
+    VALUE("schema", JOB_NAME, OWN, make_schema),
+    VALUE("selected_resources", JOB_NAME, OWN, manifest_selected),
+    VALUE("this", JOB_NAME, OWN, relation_this),
+    FUNCTION("is_incremental", JOB_NAME, OWN, warehouse_is_incremental, 0),
+    FUNCTION("load_result", JOB_NAME, OWN, query_load_result, JINJA_SEES_DOUBT),
+    FUNCTION("render", JOB_NAME, COMMON, call_render, 0),
+    FUNCTION("source", JOB_NAME, OWN, relation_source, JINJA_SEES_DOUBT),
+    FUNCTION("store_result", JOB_NAME, OWN, query_store_result, JINJA_SEES_DOUBT),
+    FUNCTION("write", JOB_NAME, COMMON, call_nothing, JINJA_SEES_DOUBT),
 };
 
 _Static_assert(COUNTOF(context_globals) == GLOBAL_COUNT, "each run has a slot for each global");

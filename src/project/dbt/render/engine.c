@@ -1,4 +1,6 @@
 /* engine.c - make an engine: scan the macro files, and index every name. */
+#include <limits.h>
+
 #include "project/dbt/render/run.h"
 
 typedef struct {
@@ -77,10 +79,15 @@ static void add_macros(Arena *arena, Engine *engine, const MacroPackage *package
         macro->index = engine->macro_count++;
         if (str_is(macro->code->block.tag, "materialization")) {
             vec_push(arena, &engine->materializations, macro);
+            engine->hash =
+                hash_mix(hash_mix_str(engine->hash, package->name), macro->code->text_hash);
             continue;
         }
         vec_push(arena, &engine->macros, macro);
         Symbol *symbol = add_symbol(arena, engine, macro->code->name);
+        Hash name = hash_str(macro->code->name);
+        symbol->bits[0] = (uint16_t)(name.low % (CHAR_BIT * sizeof(MacroNames)));
+        symbol->bits[1] = (uint16_t)(name.high % (CHAR_BIT * sizeof(MacroNames)));
         MacroVec *known = &symbol->macros;
         /* Of two definitions in one package, the later wins. */
         if (known->len > 0 && vec_last(known)->package == package)
@@ -141,7 +148,7 @@ static void add_packages(Arena *arena, Engine *engine, const MacroFileVec *files
         for (size_t i = 0; i < given->macro_files.len; i++) {
             const MacroFile *file = files->items[next++];
             add_macros(arena, engine, package, file);
-            engine->hash = hash_mix(engine->hash, file->hash);
+            engine->macros_hash = hash_mix(engine->macros_hash, file->hash);
             if (diag_failed(&file->error) && unreadable)
                 vec_push(arena, unreadable, (Refusal){.why = file->error});
         }
@@ -234,6 +241,35 @@ static Hash hash_settings(const Engine *engine) {
     return hash;
 }
 
+/* An error in a macro names its file and line, so those count too. */
+static bool is_same_macro(const Macro *a, const Macro *b) {
+    return str_eq(a->package->name, b->package->name) &&
+           hash_eq(a->code->text_hash, b->code->text_hash) &&
+           str_eq(a->code->block.path, b->code->block.path) &&
+           a->code->block.line == b->code->block.line;
+}
+
+static bool has_same_macros(const Symbol *symbol, const Symbol *other) {
+    bool is_same = other && symbol->macros.len == other->macros.len;
+    for (size_t i = 0; is_same && i < symbol->macros.len; i++)
+        is_same = is_same_macro(symbol->macros.items[i], other->macros.items[i]);
+    return is_same;
+}
+
+static void compare_macros(Arena *arena, Engine *engine, const Engine *similar) {
+    engine->similar_macros = similar->macros_hash;
+    for (size_t i = 0; i < engine->macros.len; i++) {
+        const Symbol *there = library_symbol(similar, engine->macros.items[i]->code->name);
+        engine->has_new_names |= !there || there->macros.len == 0;
+    }
+    for (size_t i = 0; i < similar->symbols.entries.len; i++) {
+        const MapEntry *entry = &similar->symbols.entries.items[i];
+        const Symbol *there = entry->value;
+        if (there->macros.len > 0 && !has_same_macros(there, library_symbol(engine, entry->key)))
+            vec_push(arena, &engine->changed, there);
+    }
+}
+
 Engine *engine_new(Arena *arena, Pool *pool, const EngineSetup *setup, const Engine *similar,
                    RefusalVec *unreadable) {
     Engine *engine = NEW(arena, Engine);
@@ -241,15 +277,22 @@ Engine *engine_new(Arena *arena, Pool *pool, const EngineSetup *setup, const Eng
     engine->templates = memo_new(arena, 512);
     engine->documents = memo_new(arena, 64);
     engine->values = memo_new(arena, 1024);
-    engine->recipes = memo_new(arena, 256);
+    engine->recipes = memo_new(arena, 4096);
+    engine->calls = NEW(arena, RememberedCalls);
+    engine->calls->memo = memo_new(arena, 8192);
     engine->graph = NEW(arena, GraphIndex);
+    engine->graph->hashes = memo_new(arena, 256);
     set_adapter(arena, engine);
     MacroFileVec files = scan_files(arena, pool, engine, similar);
     add_packages(arena, engine, &files, similar, unreadable);
     engine->own_macro_count = engine->macro_count;
     add_dbt(arena, engine);
-    for (EngineNamePart part = ENGINE_DATABASE; part <= ENGINE_ALIAS; part++)
+    for (EngineNamePart part = ENGINE_DATABASE; part <= ENGINE_ALIAS; part++) {
         engine->overrides_name[part] = is_overridden(engine, str_from(library_naming_macro(part)));
+        engine->hash = hash_mix_int(engine->hash, engine->overrides_name[part]);
+    }
+    if (similar && !hash_eq(engine->macros_hash, similar->macros_hash))
+        compare_macros(arena, engine, similar);
     engine->hash = hash_mix(engine->hash, hash_settings(engine));
     return engine;
 }

@@ -51,9 +51,21 @@ typedef struct {
 Engine *engine_new(Arena *arena, Pool *pool, const EngineSetup *setup, const Engine *similar,
                    RefusalVec *unreadable);
 size_t engine_macro_count(const Engine *engine);
-/* Of the whole setup. Where it is equal, engine_parse, engine_value and engine_name give equal
- * results for equal arguments, and one revision may use the other's. */
+
+/* ---- Sharing work between revisions ---- */
+
+/* The names of the macros that some work used, and perhaps a few more. {0} has none. */
+typedef struct MacroNames {
+    uint64_t words[8];
+} MacroNames;
+
+/* The same engine, but for one thread: it adds the macros that are used through it to `used`. */
+const Engine *engine_watched(Arena *arena, const Engine *engine, MacroNames *used);
+/* Of the setup, apart from the macros that are called by name. */
 Hash engine_hash(const Engine *engine);
+/* Whether work that `other` did, with the macros `used`, gives the same in `engine`. The two have
+ * equal hashes. With `used` NULL, whether all work does. */
+bool engine_agrees(const Engine *engine, const Engine *other, const MacroNames *used);
 
 /* ---- Jinja in YAML ---- */
 
@@ -163,7 +175,7 @@ typedef struct {
 } EngineLinks;
 
 /* An engine renders for one project only. `parse` is the resource's first render, by this engine or
- * one of equal hash. An ephemeral parent is printed as the bare name `__dbt__cte__<identifier>`,
+ * one that agrees. An ephemeral parent is printed as the bare name `__dbt__cte__<identifier>`,
  * which the project must resolve to it. */
 const Rendering *engine_render(const Engine *engine, const EngineLinks *links,
                                const Resource *resource, const EngineParse *parse,

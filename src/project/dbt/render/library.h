@@ -16,6 +16,7 @@ typedef struct {
     const JinjaMacro *macro;   /* NULL for a materialization, or on an error */
     const JinjaTemplate *body; /* a materialization's */
     Diag error;
+    atomic_uint misses; /* see calls.c */
 } MacroCode;
 
 typedef struct {
@@ -50,7 +51,8 @@ typedef VEC(Var *) VarVec;
 
 /* All that one name may mean. */
 typedef struct {
-    MacroVec macros; /* at most one for each package */
+    MacroVec macros;  /* at most one for each package */
+    uint16_t bits[2]; /* of the name in a MacroNames, if it has macros */
     const MacroPackage *package;
     VarVec vars;
     const struct Global *global; /* see context.c */
@@ -62,7 +64,13 @@ typedef enum { GRAPH_NODES, GRAPH_SOURCES, GRAPH_EXPOSURES, GRAPH_UNLISTED } Gra
 typedef struct {
     Once sorted;
     ResourceVec parts[GRAPH_UNLISTED + 1];
+    Memo *hashes; /* of all nodes, by which of their attributes count */
 } GraphIndex;
+
+typedef struct {
+    Memo *memo;
+    atomic_size_t bytes;
+} RememberedCalls;
 
 struct Engine {
     /* A project gives the same few texts to thousands of nodes. */
@@ -70,6 +78,7 @@ struct Engine {
     Memo *documents; /* long texts that fromjson or fromyaml has read */
     Memo *values;    /* of Jinja in config */
     Memo *recipes;   /* of hooks */
+    RememberedCalls *calls;
     GraphIndex *graph;
     EngineSetup setup;
     const Adapter *adapter;
@@ -83,16 +92,29 @@ struct Engine {
     size_t macro_count, own_macro_count;
     VarVec vars;
     bool overrides_name[ENGINE_ALIAS + 1];
-    Hash hash;
+    Hash hash;        /* see engine_hash */
+    Hash macros_hash; /* of what that leaves out */
+
+    /* How it differs from the similar engine, which is known by its `macros_hash`. */
+    Hash similar_macros;
+    VEC(const Symbol *) changed;
+    bool has_new_names; /* of macros, which work in the similar engine may have sought in vain */
+
+    MacroNames *used; /* NULL unless this is a copy that watches for them */
 };
 
 /* A profile's output as templates see it: with the adapter's synonyms, and without secrets. */
 const Data *engine_visible_target(Arena *arena, const Engine *engine, const Data *given);
 
-/* NULL if the name means nothing. */
-static inline const Symbol *library_symbol(const Engine *engine, Str name) {
-    return map_get(&engine->symbols, name);
-}
+/* NULL if the name means nothing. All that knows a macro by its name finds it here. */
+const Symbol *library_symbol(const Engine *engine, Str name);
+
+/* A copy of the engine, which adds to `used` the macros that are looked up through it. */
+Engine library_watched(const Engine *engine, MacroNames *used);
+/* For work that is not done again: it used these macros. */
+void library_note(const Engine *engine, const MacroNames *names);
+/* For work that may have used any. */
+void library_note_all(const Engine *engine);
 
 /* The package of that name, or else the root project. */
 const MacroPackage *library_package(const Engine *engine, Str name);

@@ -190,11 +190,10 @@ static const JinjaNative methods[] = {
 
 /* The rest needs no warehouse, or else is not supported: the static adapter knows which. */
 static bool attribute(Jinja *jinja, void *self, Str name, JinjaValue *result) {
-    static const char *const shared = "dispatch|quote|quote_as_configured|type|Relation|Column";
     for (const JinjaNative *method = methods; method->name; method++)
         if (str_is(name, method->name))
             return false;
-    if (!adapter_lists(shared, name))
+    if (!adapter_lists(ADAPTER_WITHOUT_WAREHOUSE, name))
         run_approximate(self, NULL, "it uses adapter.%.*s, which a review does not run",
                         STR_ARG(name));
     *result = jinja_attribute(jinja, warehouse_adapter(self), name);

@@ -399,13 +399,24 @@ static Hash hash_node(Run *run, Node *node, uint32_t fields) {
     return hash;
 }
 
+static Hash hash_graph(Run *run, uint32_t fields) {
+    const ResourceVec *all = &job_project(run->job)->resources;
+    Memo *hashes = run->engine->graph->hashes;
+    Hash key = hash_mix_int((Hash){0}, fields), total = {0};
+    const Hash *known = memo_get(hashes, key);
+    if (known)
+        return *known;
+    for (size_t i = 0; i < all->len; i++) {
+        Node node = {all->items[i]};
+        total = hash_add(total, hash_mix_str(hash_node(run, &node, fields), node.resource->id));
+    }
+    Arena *keep = run->job->worker->keep;
+    memo_put(keep, hashes, key, arena_copy(keep, &total, sizeof total));
+    return total;
+}
+
 Hash nodes_hash(Job *job, uint32_t fields, bool whole_graph) {
     Run *run = run_new(job, NULL, 0, GUESSES_SHOWN);
     Hash hash = hash_node(run, &(Node){job->resource, job->node}, fields);
-    const ResourceVec *all = whole_graph ? &job_project(job)->resources : &(ResourceVec){0};
-    for (size_t i = 0; i < all->len; i++) {
-        Node node = {all->items[i]};
-        hash = hash_add(hash, hash_mix_str(hash_node(run, &node, fields), node.resource->id));
-    }
-    return hash;
+    return whole_graph ? hash_add(hash, hash_graph(run, fields)) : hash;
 }

@@ -85,6 +85,7 @@ static bool opaque_member(Jinja *jinja, void *self, Str name, JinjaValue *result
 JinjaValue opaque_macro(Run *run, Str package, Str name) {
     static const JinjaClass type = {"undefined macro", opaque_member, .call = call_opaque,
                                     .call_flags = JINJA_SEES_DOUBT};
+    run_entangle(run);
     OpaqueMacro *macro = NEW(run->arena, OpaqueMacro);
     *macro = (OpaqueMacro){package, name};
     return jinja_object(&type, macro);

@@ -71,6 +71,7 @@ static JinjaValue evaluate_string(Run *run) {
 typedef struct {
     const Data *data;
     Hash doubt;
+    MacroNames macros; /* that its doubt may cover */
 } Value;
 
 static const Value *evaluate_value(Job *job, const Data *string, bool wants_doubt, Diag *error) {
@@ -79,7 +80,9 @@ static const Value *evaluate_value(Job *job, const Data *string, bool wants_doub
     place = string->line > 0 ? (Place){place.path, string->line} : place;
     job->input = string;
     Value value = {0};
-    const Run *run = evaluate(job, place, wants_doubt ? &value.doubt : NULL, error);
+    Job watched = *job;
+    watched.engine = engine_watched(job->worker->scratch, job->engine, &value.macros);
+    const Run *run = evaluate(&watched, place, wants_doubt ? &value.doubt : NULL, error);
     if (!run)
         return NULL;
     value.data = convert_to_data(run->jinja, keep, run->result);
@@ -98,6 +101,7 @@ static const Data *render_string(Job *job, const Data *string, Hash *doubt, Diag
         return NULL;
     if (values)
         memo_put(keep, values, key, value);
+    library_note(job->engine, &value->macros);
     if (doubt)
         *doubt = hash_add(*doubt, value->doubt);
     Data *data = arena_copy(keep, value->data, sizeof *data);

@@ -4,6 +4,11 @@
  * mask every table. So a run notes those that it reads, and knows them again by their text. */
 #include "project/dbt/render/run.h"
 
+void place_add(Run *run, NotedPlace place) {
+    vec_push(run->arena, &run->places, place);
+    jinja_be_wary(run->jinja);
+}
+
 void place_note(Run *run, Str name, Str text) {
     /* An override of these only decides how relations are named. */
     Str macro = run_macro_name(run);
@@ -13,8 +18,7 @@ void place_note(Run *run, Str name, Str text) {
     for (size_t i = 0; i < run->places.len; i++)
         if (str_eq(run->places.items[i].name, name))
             return;
-    vec_push(run->arena, &run->places, (NotedPlace){name, text});
-    jinja_be_wary(run->jinja);
+    place_add(run, (NotedPlace){name, text});
 }
 
 static bool has_part(Str text, Str wanted) {

@@ -26,7 +26,8 @@ typedef struct Survey {
     VarVec vars;
     StrVec missing; /* packages */
     unsigned traits;
-    uint32_t fields; /* of nodes */
+    uint32_t fields;  /* of nodes */
+    MacroNames names; /* those that were looked up for it */
 } Survey;
 
 typedef struct {
@@ -160,7 +161,8 @@ static void survey_string(Surveyor *surveyor, Str text) {
 }
 
 static Surveyor survey_begin(const Engine *engine, Worker *worker, Arena *out) {
-    return (Surveyor){engine, worker, out, NEW(out, Survey)};
+    Survey *survey = NEW(out, Survey);
+    return (Surveyor){engine_watched(worker->scratch, engine, &survey->names), worker, out, survey};
 }
 
 static const Survey *survey_end(Surveyor *surveyor) {
@@ -298,6 +300,7 @@ static void widen(Walk *walk, unsigned traits) {
         walk_vars(walk, &engine->vars);
     if (!(traits & (CALLS_ANY_MACRO | CALLS_ANY_IMPLEMENTATION)))
         return;
+    library_note_all(engine);
     for (size_t i = 0; i < engine->macros.len; i++)
         if (traits & CALLS_ANY_MACRO ||
             is_implementation(engine, engine->macros.items[i]->code->name))
@@ -309,6 +312,7 @@ static Walk walk_from(const Engine *engine, Str package, const Survey *start, Wo
     vec_push(worker->scratch, &walk.found, start);
     for (size_t next = 0; next < walk.found.len; next++) {
         const Survey *survey = walk.found.items[next];
+        library_note(engine, &survey->names);
         walk.hash = hash_add(walk.hash, survey->hash);
         walk.fields |= survey->fields;
         for (size_t i = 0; i < survey->macros.len; i++)
@@ -331,29 +335,38 @@ static Walk walk_from(const Engine *engine, Str package, const Survey *start, Wo
 typedef struct {
     Hash hash;
     bool reads_meta;
+    MacroNames macros;
 } Recipe;
 
-static Recipe recipe_of_text(const Engine *engine, Str package, Str text, Worker *worker) {
-    Hash key = hash_mix_str(hash_str(text), package);
-    const Recipe *known = memo_get(engine->recipes, key);
-    if (known)
-        return *known;
+static const Recipe *make_recipe(const Engine *engine, Str package, Str text, Worker *worker) {
+    Recipe *recipe = NEW(worker->keep, Recipe);
+    Engine watched = library_watched(engine, &recipe->macros);
     Surveyor surveyor = survey_begin(engine, worker, worker->scratch);
     survey_text(&surveyor, text);
-    Walk walk = walk_from(engine, package, survey_end(&surveyor), worker);
-    Recipe recipe = {walk.hash};
-    recipe.reads_meta = walk.traits & (READS_MODEL | READS_CONFIG) &&
-                        (walk.traits & READS_META || walk.fields & nodes_field_bit(STR("meta")));
-    memo_put(worker->keep, engine->recipes, key, arena_copy(worker->keep, &recipe, sizeof recipe));
+    Walk walk = walk_from(&watched, package, survey_end(&surveyor), worker);
+    recipe->hash = walk.hash;
+    recipe->reads_meta = walk.traits & (READS_MODEL | READS_CONFIG) &&
+                         (walk.traits & READS_META || walk.fields & nodes_field_bit(STR("meta")));
+    return recipe;
+}
+
+static const Recipe *recipe_of_text(const Engine *engine, Str package, Str text, Worker *worker) {
+    Hash key = hash_mix_str(hash_str(text), package);
+    const Recipe *recipe = memo_get(engine->recipes, key);
+    if (!recipe) {
+        recipe = make_recipe(engine, package, text, worker);
+        memo_put(worker->keep, engine->recipes, key, recipe);
+    }
+    library_note(engine, &recipe->macros);
     return recipe;
 }
 
 Hash engine_recipe(const Engine *engine, Str package, Str text, Worker *worker) {
-    return recipe_of_text(engine, package, text, worker).hash;
+    return recipe_of_text(engine, package, text, worker)->hash;
 }
 
 bool engine_reads_meta(const Engine *engine, Str package, Str text, Worker *worker) {
-    return recipe_of_text(engine, package, text, worker).reads_meta;
+    return recipe_of_text(engine, package, text, worker)->reads_meta;
 }
 
 Hash engine_macro_recipe(const Engine *engine, Str package, Str name, Worker *worker) {
@@ -395,6 +408,7 @@ Hash recipe_of_calls(const Job *job, bool *reads_graph) {
     vec_push(job->worker->scratch, &walk.found, start);
     for (size_t next = 0; next < walk.found.len; next++) {
         const Survey *survey = walk.found.items[next];
+        library_note(engine, &survey->names);
         *reads_graph |= (survey->traits & READS_GRAPH) != 0;
         for (size_t i = 0; i < survey->called; i++) {
             Macro *macro = survey->macros.items[i];

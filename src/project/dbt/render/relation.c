@@ -55,7 +55,9 @@ Str relation_quote(const Run *run, Str name) {
 Str relation_text(const Run *run, const Relation *relation) {
     if (relation->external.len > 0)
         return relation->external;
+    enum { USUAL_LENGTH = 96 };
     Buf text = {run->arena};
+    vec_reserve(run->arena, &text, USUAL_LENGTH);
     for (size_t part = 0; part < PART_COUNT; part++) {
         if (!relation->is_included[part] || relation->path[part].len == 0)
             continue;

@@ -289,7 +289,8 @@ const Rendering *engine_render(const Engine *engine, const EngineLinks *links,
                                const Warehouse *warehouse, Worker *worker) {
     EngineNode node = {0};
     links->describe(links->context, resource, &node);
-    Job job = {JOB_RENDER,     engine,
+    MacroNames *used = NEW(worker->keep, MacroNames);
+    Job job = {JOB_RENDER,     engine_watched(worker->scratch, engine, used),
                worker,         library_package(engine, resource->package),
                &node,          .template = parse->template->template,
                .links = links, .resource = resource,
@@ -303,5 +304,6 @@ const Rendering *engine_render(const Engine *engine, const EngineLinks *links,
     }
     set_recipe(&job, builder.rendering);
     builder.rendering->is_local = !job.sees_project;
+    builder.rendering->macros = used;
     return builder.rendering;
 }

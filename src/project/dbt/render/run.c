@@ -106,7 +106,8 @@ Run *run_new(Job *job, const Decision *given, size_t count, Masking masking) {
                       convert_filters,
                       .lenient_undefined = job->kind == JOB_PARSE,
                       .mask_guesses = masking == GUESSES_MASKED,
-                      .parse = job->kind == JOB_YAML ? NULL : parse_string};
+                      .parse = job->kind == JOB_YAML ? NULL : parse_string,
+                      .call_macro = calls_run_macro};
     run->jinja = jinja_new(arena, &host);
     return run;
 }
@@ -183,6 +184,7 @@ const Run *run_first_success(const RunVec *runs) {
 void run_approximate(Run *run, const char *hint, const char *format, ...) {
     if (diag_failed(&run->approximate))
         return;
+    run_entangle(run);
     va_list args;
     va_start(args, format);
     run->approximate =
@@ -207,9 +209,10 @@ Str run_macro_name(const Run *run) {
     return code ? code->name : (Str){0};
 }
 
-Str run_source(const Run *run) {
+Str run_source(Run *run) {
     const MacroCode *code = jinja_owner(run->jinja);
     if (code)
         return code->block.text;
+    run_entangle(run);
     return run->job->node ? run->job->node->text : (Str){0};
 }

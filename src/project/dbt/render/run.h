@@ -85,6 +85,7 @@ struct Run {
     DecisionVec decisions; /* those that are given at the start are replayed */
     size_t given, asked;
     bool is_flipped; /* some decision so far went against its guess */
+    size_t entanglements;
 
     JinjaOutput output;
     Str sql;           /* the output's text, until repair.c rewrites it */
@@ -132,6 +133,12 @@ bool run_other_paths(RunVec *runs);
 const Run *run_first_success(const RunVec *runs);
 /* Whether the answers so far leave only "no" for this question. */
 bool run_rules_out(const Run *run, Str question);
+/* The running code has met something that depends on the node or on the run so far, or that can
+ * change the run. No macro call that is under way may then be remembered. */
+static inline void run_entangle(Run *run) {
+    run->entanglements++;
+}
+
 /* Keeps the first reason given. */
 void run_approximate(Run *run, const char *hint, const char *format, ...) PRINTF_LIKE(3, 4);
 /* Asks a question of our own. */
@@ -141,7 +148,7 @@ const Decision *run_decision(const Run *run, Str question);
 /* The name of the macro whose code is running, or the empty string. */
 Str run_macro_name(const Run *run);
 /* The source of the macro or template whose code is running. */
-Str run_source(const Run *run);
+Str run_source(Run *run);
 
 #define QUESTION_INCREMENTAL STR("incremental")
 #define QUESTION_THIS_EXISTS STR("this exists")
@@ -152,6 +159,8 @@ Str run_source(const Run *run);
 typedef struct Global {
     const char *name;
     JobKind first_job; /* the kinds of job before this one do not have it */
+    /* The same for every node. One that is not so throughout calls run_entangle itself. */
+    bool is_common;
     JinjaNative function;
     JinjaValue (*make)(Run *run);
 } Global;
@@ -162,6 +171,11 @@ bool context_resolve(Jinja *jinja, void *self, void *owner, Str name, JinjaValue
 void context_set(Run *run, const char *name, JinjaValue value);
 /* A macro as a value. Fails if it does not parse. */
 JinjaValue context_macro(Run *run, const Macro *macro);
+
+/* ---- calls.c ---- */
+
+/* For JinjaHost.call_macro. */
+JinjaValue calls_run_macro(void *self, void *owner, JinjaValue macro, const JinjaArgs *args);
 
 /* ---- settings.c: var, env_var, target, flags and config ---- */
 
@@ -175,6 +189,8 @@ JinjaFunction settings_env_var;
 
 /* The template has read `text`, a database's or a schema's name, as `name`: "target.schema". */
 void place_note(Run *run, Str name, Str text);
+/* The same, for one that is known to be new and to count. */
+void place_add(Run *run, NotedPlace place);
 /* For JinjaHost.suspect. */
 void place_suspect(Jinja *jinja, void *self, JinjaValue *operands, size_t count);
 
@@ -225,6 +241,9 @@ JinjaValue column_reported(Run *run, const Relation *relation, const SchemaColum
 JinjaValue column_factory(Run *run);
 
 /* ---- warehouse.c: `adapter`, and all that it asks of the warehouse ---- */
+
+/* The members of `adapter` that ask nothing of it. */
+#define ADAPTER_WITHOUT_WAREHOUSE "dispatch|quote|quote_as_configured|type|Relation|Column"
 
 JinjaValue warehouse_adapter(Run *run);
 /* A copy. Anything with a relation's attributes will do, such as a node of the graph. */

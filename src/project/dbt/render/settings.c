@@ -12,6 +12,7 @@ static JinjaValue var_value(Run *run, Str name, const Data *data) {
         return jinja_render_string(run->jinja, data->text, NULL);
     if (data_is_scalar(data))
         return convert_from_data(run->jinja, data);
+    run_entangle(run);
     JinjaValue *value = map_get(&run->vars, name);
     if (!value) {
         value = NEW(run->arena, JinjaValue);
@@ -86,7 +87,7 @@ JinjaValue settings_env_var(Jinja *jinja, void *self, const JinjaArgs *args) {
 /* ---- target ---- */
 
 /* As in '{{ target.schema }}', where the name becomes data. */
-static bool is_printed_as_string(const Run *run, Str member) {
+static bool is_printed_as_string(Run *run, Str member) {
     Str rest = run->job->kind == JOB_RENDER ? run_source(run) : (Str){0};
     for (size_t at; (at = str_find(rest, STR("'{{"))) != STR_NOT_FOUND;) {
         rest = str_slice(rest, at + 3, rest.len);

@@ -255,6 +255,8 @@ static const JinjaNative adapter_methods[] = {
 
 static bool adapter_attribute(Jinja *jinja, void *self, Str name, JinjaValue *result) {
     Run *run = self;
+    if (!adapter_lists(ADAPTER_WITHOUT_WAREHOUSE, name))
+        run_entangle(run);
     for (const JinjaNative *method = adapter_methods; method->name; method++)
         if (str_is(name, method->name))
             return false;
