@@ -160,6 +160,33 @@ static void refuse_variant(Summary *summary, const BoundVariant *bound) {
     }
 }
 
+static bool reads(const Analysis *analysis, const Resource *relation) {
+    for (size_t i = 0; i < analysis->tables.len; i++)
+        if (analysis->tables.items[i]->owner == relation)
+            return true;
+    return false;
+}
+
+/* A project's own `ref` may name a parent in another database or schema, such as production's.
+ * That table is not the parent, but a change to the parent comes to it all the same. */
+static void note_moved_parents(Arena *out, const Binding *binding, Analysis *analysis) {
+    const ResourceVec *parents = &binding->resource->parents;
+    for (size_t i = 0; i < analysis->tables.len; i++) {
+        const Table *table = analysis->tables.items[i];
+        for (size_t k = 0; !table->owner && k < parents->len; k++) {
+            const Resource *parent = parents->items[k];
+            if (parent->kind == RESOURCE_SOURCE ||
+                !str_eq_nocase(table->label, parent->identifier) || reads(analysis, parent))
+                continue;
+            analysis->reads_anything = true;
+            if (!diag_failed(&analysis->flaw))
+                diag_set(out, &analysis->flaw, binding->resource->place,
+                         "it refers to '%.*s', but reads it as %.*s", STR_ARG(parent->name),
+                         STR_ARG(table->key));
+        }
+    }
+}
+
 const Analysis *binding_analyse(Arena *out, const Binding *binding) {
     size_t width = binding->schema->len;
     Analysis *analysis = NEW(out, Analysis);
@@ -192,5 +219,7 @@ const Analysis *binding_analyse(Arena *out, const Binding *binding) {
             (bound->variant->is_incremental && !diag_failed(&bound->variant->error)))
             refuse_variant(&summary, bound);
     }
+    if (binding->project->kind == PROJECT_DBT)
+        note_moved_parents(out, binding, analysis);
     return analysis;
 }

@@ -181,8 +181,8 @@ static bool big_int_arithmetic(Jinja *jinja, const char *op, JinjaValue left, Ji
                                JinjaValue *result) {
     if (!jinja_is_any_number(left) || !jinja_is_any_number(right))
         return false;
-    bool is_root = strcmp(op, "**") == 0 && jinja_need_float(jinja, right) < 0;
-    if (is_any_integer(left) && is_any_integer(right) && strcmp(op, "/") != 0 && !is_root)
+    bool is_fraction = strcmp(op, "**") == 0 && jinja_need_float(jinja, right) < 0;
+    if (is_any_integer(left) && is_any_integer(right) && strcmp(op, "/") != 0 && !is_fraction)
         *result = jinja_big_int_operate(jinja, left, op, right);
     else
         *result = jinja_operate(jinja, jinja_float(jinja_need_float(jinja, left)), op,

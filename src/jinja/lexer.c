@@ -218,7 +218,8 @@ static JinjaToken take_number(JinjaLexer *lexer) {
     if (source.ptr[start - 1] != '.') {
         if (char_at(source, end) == '.' && ascii_is_digit(char_at(source, end + 1)))
             end = skip_digits(source, end + 1, 10);
-        size_t exponent = end + 1 + is_space_control(char_at(source, end + 1));
+        char sign = char_at(source, end + 1);
+        size_t exponent = end + 1 + (sign == '+' || sign == '-');
         if (ascii_lower(char_at(source, end)) == 'e' && ascii_is_digit(char_at(source, exponent)))
             end = skip_digits(source, exponent, 10);
     }
@@ -237,7 +238,7 @@ static size_t skip_name(Str text, size_t at) {
     while (at < text.len) {
         char c = text.ptr[at];
         size_t next = at;
-        if (ascii_is_letter(c) || ascii_is_digit(c) || c == '_')
+        if (ascii_is_word(c))
             next++;
         else if ((unsigned char)c < 0x80 || !jinja_char_is_letter(text_next_character(text, &next)))
             break;

@@ -142,8 +142,11 @@ JINJA_BUILTIN(map) {
     return mapped;
 }
 
-/* The arguments are the value, an attribute if `by_attribute`, then a test and its arguments. */
-static JinjaValue keep_if(Jinja *jinja, const JinjaArgs *args, bool by_attribute, bool outcome) {
+enum { SELECT = 0, REJECT = 1 << 0, BY_ATTRIBUTE = 1 << 1 };
+
+/* The arguments are the value, an attribute if BY_ATTRIBUTE, then a test and its arguments. */
+static JinjaValue keep_if(Jinja *jinja, const JinjaArgs *args, unsigned how) {
+    bool by_attribute = how & BY_ATTRIBUTE, outcome = !(how & REJECT);
     JinjaValue kept = jinja_list_as(jinja, "generator");
     if (!jinja_plain_truth(jinja, args->items[0]))
         return kept;
@@ -169,19 +172,19 @@ static JinjaValue keep_if(Jinja *jinja, const JinjaArgs *args, bool by_attribute
 }
 
 JINJA_BUILTIN(select_items) {
-    return keep_if(jinja, args, false, true);
+    return keep_if(jinja, args, SELECT);
 }
 
 JINJA_BUILTIN(reject_items) {
-    return keep_if(jinja, args, false, false);
+    return keep_if(jinja, args, REJECT);
 }
 
 JINJA_BUILTIN(select_by_attribute) {
-    return keep_if(jinja, args, true, true);
+    return keep_if(jinja, args, SELECT | BY_ATTRIBUTE);
 }
 
 JINJA_BUILTIN(reject_by_attribute) {
-    return keep_if(jinja, args, true, false);
+    return keep_if(jinja, args, REJECT | BY_ATTRIBUTE);
 }
 
 /* `paths` may list several attributes, separated by commas. */

@@ -104,30 +104,39 @@ static Window bind_window(Jinja *jinja, const JinjaArgs *args) {
     return (Window){arg[1], text, start, start <= end && start <= length};
 }
 
-static JinjaValue search(Jinja *jinja, const JinjaArgs *args, bool from_right, bool must_find) {
+/* -1 if it is not there. */
+static JinjaValue search(Jinja *jinja, const JinjaArgs *args, JinjaSides from) {
     Window window = bind_window(jinja, args);
     Str part = jinja_need_string(jinja, window.sought);
-    size_t at = from_right ? find_last(jinja, window.text, part) : find_from(window.text, part, 0);
-    if (window.exists && at != STR_NOT_FOUND)
-        return jinja_int(window.start + (int64_t)jinja_text_length(str_slice(window.text, 0, at)));
-    return must_find ? jinja_fail(jinja, "the string does not hold '%.*s'", STR_ARG(part))
-                     : jinja_int(-1);
+    size_t at =
+        from == JINJA_RIGHT ? find_last(jinja, window.text, part) : find_from(window.text, part, 0);
+    if (!window.exists || at == STR_NOT_FOUND)
+        return jinja_int(-1);
+    return jinja_int(window.start + (int64_t)jinja_text_length(str_slice(window.text, 0, at)));
+}
+
+static JinjaValue search_or_fail(Jinja *jinja, const JinjaArgs *args, JinjaSides from) {
+    JinjaValue index = search(jinja, args, from);
+    if (index.integer >= 0)
+        return index;
+    Str part = jinja_need_string(jinja, bind_window(jinja, args).sought);
+    return jinja_fail(jinja, "the string does not hold '%.*s'", STR_ARG(part));
 }
 
 JINJA_BUILTIN(find) {
-    return search(jinja, args, false, false);
+    return search(jinja, args, JINJA_LEFT);
 }
 
 JINJA_BUILTIN(find_right) {
-    return search(jinja, args, true, false);
+    return search(jinja, args, JINJA_RIGHT);
 }
 
 JINJA_BUILTIN(index_left) {
-    return search(jinja, args, false, true);
+    return search_or_fail(jinja, args, JINJA_LEFT);
 }
 
 JINJA_BUILTIN(index_right) {
-    return search(jinja, args, true, true);
+    return search_or_fail(jinja, args, JINJA_RIGHT);
 }
 
 JINJA_BUILTIN(count_matches) {
@@ -216,7 +225,8 @@ static size_t find_space(Str text, bool from_right, size_t *size) {
     return STR_NOT_FOUND;
 }
 
-static JinjaValue split_from(Jinja *jinja, const JinjaArgs *args, bool from_right) {
+static JinjaValue split_from(Jinja *jinja, const JinjaArgs *args, JinjaSides from) {
+    bool from_right = from == JINJA_RIGHT;
     JinjaValue arg[3];
     jinja_bind(jinja, args, "split(self, sep?, maxsplit?)", arg);
     bool by_space = jinja_is_absent(arg[1]);
@@ -227,7 +237,7 @@ static JinjaValue split_from(Jinja *jinja, const JinjaArgs *args, bool from_righ
     for (int64_t left = jinja_int_or(jinja, arg[2], -1); !jinja_stopped(jinja); left -= left > 0) {
         size_t size = separator.len, at;
         if (by_space) {
-            rest = jinja_text_strip(rest, NULL, from_right ? JINJA_RIGHT : JINJA_LEFT);
+            rest = jinja_text_strip(rest, NULL, from);
             at = find_space(rest, from_right, &size);
         } else {
             at = from_right ? find_last(jinja, rest, separator) : find_from(rest, separator, 0);
@@ -246,14 +256,15 @@ static JinjaValue split_from(Jinja *jinja, const JinjaArgs *args, bool from_righ
 }
 
 JINJA_BUILTIN(split) {
-    return split_from(jinja, args, false);
+    return split_from(jinja, args, JINJA_LEFT);
 }
 
 JINJA_BUILTIN(split_right) {
-    return split_from(jinja, args, true);
+    return split_from(jinja, args, JINJA_RIGHT);
 }
 
-static JinjaValue partition_from(Jinja *jinja, const JinjaArgs *args, bool from_right) {
+static JinjaValue partition_from(Jinja *jinja, const JinjaArgs *args, JinjaSides from) {
+    bool from_right = from == JINJA_RIGHT;
     Str text = receiver(args), separator = bind_string(jinja, args, "partition(self, sep)");
     if (separator.len == 0)
         return jinja_fail(jinja, "cannot split on an empty separator");
@@ -268,11 +279,11 @@ static JinjaValue partition_from(Jinja *jinja, const JinjaArgs *args, bool from_
 }
 
 JINJA_BUILTIN(partition) {
-    return partition_from(jinja, args, false);
+    return partition_from(jinja, args, JINJA_LEFT);
 }
 
 JINJA_BUILTIN(partition_right) {
-    return partition_from(jinja, args, true);
+    return partition_from(jinja, args, JINJA_RIGHT);
 }
 
 static bool ends_line(uint32_t c) {

@@ -78,30 +78,30 @@ JinjaValue jinja_written(Jinja *jinja, const JinjaWriter *writer) {
     return jinja_spliced(jinja, &splice);
 }
 
+static bool is_blank(Str text) {
+    for (size_t i = text.len; i > 0; i--)
+        if (!ascii_is_space(text.ptr[i - 1]))
+            return false;
+    return true;
+}
+
 JinjaLines jinja_output_lines(Arena *out, const JinjaOutput *output) {
     JinjaLines lines = {0};
     vec_push(out, &lines, output->first_line);
-    bool is_blank = true; /* the last line, so far */
-    size_t at = 0;
-    for (size_t i = 0; i < output->spans.len; i++) {
+    bool line_is_blank = true; /* so far */
+    for (size_t i = 0, start = 0; i < output->spans.len; start = output->spans.items[i++].end) {
         JinjaSpan span = output->spans.items[i];
-        while (at < span.end) {
-            char c = output->text.ptr[at];
-            if (c == '\n') {
-                span.line += span.is_literal;
-                vec_push(out, &lines, span.line);
-                is_blank = true;
-                at++;
-            } else if (is_blank && ascii_is_space(c)) {
-                at++;
-            } else {
-                if (is_blank)
-                    vec_last(&lines) = span.line;
-                is_blank = false;
-                size_t length = str_find_char(str_slice(output->text, at, span.end), '\n');
-                at = length == STR_NOT_FOUND ? span.end : at + length;
-            }
+        Str rest = str_slice(output->text, start, span.end);
+        size_t end = str_find_char(rest, '\n');
+        if (line_is_blank && !is_blank(str_slice(rest, 0, end)))
+            vec_last(&lines) = span.line;
+        for (; end != STR_NOT_FOUND; end = str_find_char(rest, '\n')) {
+            span.line += span.is_literal;
+            vec_push(out, &lines, span.line);
+            rest = str_slice(rest, end + 1, rest.len);
+            line_is_blank = true;
         }
+        line_is_blank = line_is_blank && is_blank(rest);
     }
     return lines;
 }

@@ -53,7 +53,7 @@ static void read_template(DbtReading *reading, DbtNode *node, ConfigVec *layers)
     resource->schema = reading->loader->target.schema;
     resource->identifier = resource->name;
     node->parse = dbt_node_parse(reading, node, node->text, resource->place);
-    resource->source = engine_macros_hash(reading->loader->engine, node->parse, reading->worker);
+    resource->source = node->parse->macros;
     resource->database = resource->schema = resource->identifier = (Str){0};
     resource->reads_graph = node->parse->reads_graph;
     dbt_node_fail(node, &node->parse->error);

@@ -278,6 +278,7 @@ Engine *engine_new(Arena *arena, Pool *pool, const EngineSetup *setup, const Eng
     engine->documents = memo_new(arena, 64);
     engine->values = memo_new(arena, 1024);
     engine->recipes = memo_new(arena, 4096);
+    engine->names = memo_new(arena, 4096);
     engine->calls = NEW(arena, RememberedCalls);
     engine->calls->memo = memo_new(arena, 8192);
     engine->graph = NEW(arena, GraphIndex);

@@ -130,8 +130,10 @@ typedef struct {
     /* It may find relations through `graph`, and ask for the columns of some that are not its
      * ancestors. The later it comes in the project's order, the more of those can be given. */
     bool reads_graph;
-    Diag error;                            /* what was collected before it is kept */
-    const struct EngineTemplate *template; /* private */
+    /* Of the text of the macros that dbt would list in depends_on.macros, and theirs in turn. */
+    Hash macros;
+    Diag error;                    /* what was collected before it is kept */
+    const JinjaTemplate *template; /* NULL if it does not parse */
 } EngineParse;
 
 /* The first render, with `execute` false. Also for a hook, to find its refs. Never NULL. */
@@ -157,8 +159,6 @@ bool engine_reads_meta(const Engine *engine, Str package, Str text, Worker *work
 Hash engine_macro_recipe(const Engine *engine, Str package, Str name, Worker *worker);
 /* The same for a materialization. Zero if no package defines it for this adapter. */
 Hash engine_materialization_recipe(const Engine *engine, Str package, Str name, Worker *worker);
-/* Of the text of the macros that dbt would list in depends_on.macros, and theirs in turn. */
-Hash engine_macros_hash(const Engine *engine, const EngineParse *parse, Worker *worker);
 
 /* ---- The second render ---- */
 

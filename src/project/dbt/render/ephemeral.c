@@ -36,7 +36,7 @@ ResourceVec engine_ephemeral_ancestors(Arena *out, const Project *project, const
 }
 
 static bool is_word(Str sql, Token token, const char *word) {
-    return str_eq_nocase(str_slice(sql, token.at, token.at + token.len), str_from(word));
+    return str_eq_nocase(token_source(sql, &token), str_from(word));
 }
 
 Str engine_add_ctes(Arena *out, const Dialect *dialect, Str sql, const ResourceVec *ancestors,

@@ -32,7 +32,7 @@ typedef struct {
     const MacroPackage *package;
     size_t index; /* below Engine.macro_count */
     Once surveyed;
-    const struct Survey *survey; /* see recipe.c */
+    const struct Survey *survey; /* see survey.h */
 } Macro;
 
 typedef VEC(Macro *) MacroVec;
@@ -78,6 +78,7 @@ struct Engine {
     Memo *documents; /* long texts that fromjson or fromyaml has read */
     Memo *values;    /* of Jinja in config */
     Memo *recipes;   /* of hooks */
+    Memo *names;     /* from naming macros */
     RememberedCalls *calls;
     GraphIndex *graph;
     EngineSetup setup;

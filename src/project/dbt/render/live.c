@@ -243,11 +243,13 @@ LiveText engine_render_live(const Engine *engine, const EngineLinks *links,
     const JinjaTemplate *template = jinja_parse(worker->scratch, node.place, text, &result.error);
     if (!template)
         return result;
-    Job job = {JOB_RENDER,      engine,
-               worker,          library_package(engine, resource->package),
-               &node,           .template = template,
-               .links = &moved, .resource = resource,
-               .parse = parse,  .live = live};
+    Job job = job_new(engine, JOB_RENDER, resource->package, worker);
+    job.node = &node;
+    job.template = template;
+    job.links = &moved;
+    job.resource = resource;
+    job.parse = parse;
+    job.live = live;
     Run *run = run_new(&job, NULL, 0, GUESSES_SHOWN);
     set_globals(run);
     jinja_render(run->jinja, template, NULL, &run->output, &run->error);

@@ -37,22 +37,26 @@ static bool part_item(Jinja *jinja, void *self, JinjaValue key, JinjaValue *resu
     return true;
 }
 
-static JinjaValue list_members(Jinja *jinja, const ResourceVec *resources, bool as_ids) {
+static JinjaValue id_of(const Resource *resource) {
+    return jinja_string(resource->id);
+}
+
+static JinjaValue list_members(Jinja *jinja, const ResourceVec *resources,
+                               JinjaValue (*value_of)(const Resource *)) {
     JinjaValue list = jinja_list(jinja);
     vec_reserve(jinja_arena(jinja), list.list, resources->len);
     for (size_t i = 0; i < resources->len; i++)
-        list.list->items[list.list->len++] =
-            as_ids ? jinja_string(resources->items[i]->id) : nodes_member(resources->items[i]);
+        list.list->items[list.list->len++] = value_of(resources->items[i]);
     return list;
 }
 
 static JinjaValue part_keys(Jinja *jinja, void *self) {
-    return list_members(jinja, self, true);
+    return list_members(jinja, self, id_of);
 }
 
 static JinjaValue part_values(Jinja *jinja, void *self, const JinjaArgs *args) {
     (void)args;
-    return list_members(jinja, self, false);
+    return list_members(jinja, self, nodes_member);
 }
 
 static JinjaValue unknown_keys(Jinja *jinja, void *self) {
@@ -90,6 +94,6 @@ JinjaValue manifest_graph(Run *run) {
 JinjaValue manifest_selected(Run *run) {
     if (run->job->kind != JOB_RENDER)
         return jinja_list(run->jinja);
-    return jinja_guess(list_members(run->jinja, members(run, GRAPH_NODES), true),
+    return jinja_guess(list_members(run->jinja, members(run, GRAPH_NODES), id_of),
                        jinja_doubt(run->jinja, STR("selected_resources")));
 }

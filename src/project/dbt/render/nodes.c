@@ -321,6 +321,7 @@ static bool model_field(Run *run, Node *node, Field field, JinjaValue *result) {
 
 static bool node_item(Jinja *jinja, void *self, JinjaValue key, JinjaValue *result) {
     Run *run = run_of(jinja);
+    run_entangle(run);
     Node *node = self;
     Str name = key.kind == JINJA_STRING ? key.string : (Str){0};
     size_t index = field_index(name);
@@ -346,6 +347,7 @@ static JinjaValue node_keys(Jinja *jinja, void *self) {
 }
 
 static Str node_repr(Jinja *jinja, void *self) {
+    run_entangle(run_of(jinja));
     return describe(run_of(jinja)->job, self)->id;
 }
 

@@ -119,10 +119,10 @@ static size_t width_of(const Run *run, Str sql) {
     int depth = 0;
     bool in_list = false;
     for (size_t i = 0; i < tokens.len; i++) {
-        Str text = {sql.ptr + tokens.items[i].at, tokens.items[i].len};
+        Str text = token_source(sql, &tokens.items[i]);
         depth += str_is(text, "(") - str_is(text, ")");
         if (depth == 0 && adapter_lists("select|from", text)) {
-            in_list = text.len > 4;
+            in_list = str_eq_nocase(text, STR("select"));
             width = in_list ? 1 : width;
         }
         width += depth == 0 && in_list && str_is(text, ",") && width < WIDTH_LIMIT;

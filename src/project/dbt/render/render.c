@@ -290,11 +290,14 @@ const Rendering *engine_render(const Engine *engine, const EngineLinks *links,
     EngineNode node = {0};
     links->describe(links->context, resource, &node);
     MacroNames *used = NEW(worker->keep, MacroNames);
-    Job job = {JOB_RENDER,     engine_watched(worker->scratch, engine, used),
-               worker,         library_package(engine, resource->package),
-               &node,          .template = parse->template->template,
-               .links = links, .resource = resource,
-               .parse = parse, .warehouse = warehouse};
+    Job job = job_new(engine_watched(worker->scratch, engine, used), JOB_RENDER, resource->package,
+                      worker);
+    job.node = &node;
+    job.template = parse->template;
+    job.links = links;
+    job.resource = resource;
+    job.parse = parse;
+    job.warehouse = warehouse;
     Builder builder = {&job, worker->keep, NEW(worker->keep, Rendering)};
     if (job.template) {
         add_variants(&builder);

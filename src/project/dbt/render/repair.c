@@ -26,8 +26,7 @@ typedef struct {
 static Str token_text(const Repair *repair, size_t index) {
     if (index >= repair->tokens.len)
         return (Str){0};
-    Token token = repair->tokens.items[index];
-    return str_slice(repair->sql, token.at, token.at + token.len);
+    return token_source(repair->sql, &repair->tokens.items[index]);
 }
 
 static bool token_among(const Repair *repair, size_t index, const char *words) {

@@ -26,11 +26,17 @@ bool run_rules_out(const Run *run, Str question) {
     return false;
 }
 
-/* Only `dbt run` and `dbt build` make data, so other commands are not worth a variant. */
-static bool is_same_for_run_and_build(Str question) {
-    bool is_plain = str_starts_with(question, STR("flags.WHICH == '")) ||
-                    str_starts_with(question, STR("flags.WHICH in "));
-    return is_plain && mentions(question, "'run'") == mentions(question, "'build'");
+/* Only `dbt build` and one other command make a node, so the rest are not worth a variant. */
+static bool is_same_for_every_command(const Run *run, Str question) {
+    if (!str_starts_with(question, STR("flags.WHICH == '")) &&
+        !str_starts_with(question, STR("flags.WHICH in ")))
+        return false;
+    ResourceKind kind = run->job->node ? run->job->node->kind : RESOURCE_MODEL;
+    const char *other = kind == RESOURCE_SNAPSHOT    ? "'snapshot'"
+                        : kind == RESOURCE_DATA_TEST ? "'test'"
+                                                     : "'run'";
+    bool under_guess = mentions(question, "'run'");
+    return mentions(question, "'build'") == under_guess && mentions(question, other) == under_guess;
 }
 
 /* A column that a template looks for by name in an open relation is likely to be there. */
@@ -51,7 +57,7 @@ static bool decide(Jinja *jinja, void *self, const JinjaDoubt *doubt, JinjaGuess
         Decision decision = {doubt, guess == JINJA_GUESS_TRUE};
         if (run_rules_out(run, doubt->text))
             decision = (Decision){doubt, false, .is_forced = true};
-        else if (is_same_for_run_and_build(doubt->text))
+        else if (is_same_for_every_command(run, doubt->text))
             decision.is_forced = true;
         else if (looks_for_column(run, doubt->text))
             decision.answer = true;
@@ -179,6 +185,22 @@ const Run *run_first_success(const RunVec *runs) {
         if (!diag_failed(&runs->items[i]->error))
             return runs->items[i];
     return runs->items[0];
+}
+
+Hash run_hash_exceptions(const RunVec *runs, Hash usual, const Hash *outcomes) {
+    Hash total = {0};
+    for (size_t i = 0; i < runs->len; i++) {
+        const Run *run = runs->items[i];
+        Hash hash = outcomes[i];
+        if (hash_eq(hash, usual))
+            continue;
+        for (size_t k = 0; k < run->decisions.len; k++) {
+            const Decision *decision = &run->decisions.items[k];
+            hash = hash_mix_int(hash_mix(hash, decision->doubt->hash), decision->answer);
+        }
+        total = hash_add(total, hash);
+    }
+    return total;
 }
 
 void run_approximate(Run *run, const char *hint, const char *format, ...) {

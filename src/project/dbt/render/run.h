@@ -42,6 +42,7 @@ typedef struct {
     JinjaValue (*evaluate)(Run *run);
     const Data *input;
     const Macro *naming_macro;
+    bool sees_node; /* so the result may differ for another */
 
     /* JOB_RENDER only. */
     const EngineLinks *links;
@@ -56,6 +57,10 @@ typedef struct {
     bool lists_hold_rest;     /* a list of names is taken to hold the unknown columns */
     Cell cell;
 } Job;
+
+static inline Job job_new(const Engine *engine, JobKind kind, Str package, Worker *worker) {
+    return (Job){kind, engine, worker, library_package(engine, package)};
+}
 
 /* The only way to the project, so that it is known which renders another revision may share. */
 static inline const Project *job_project(Job *job) {
@@ -131,6 +136,8 @@ Run *run_guessed(Job *job);
 bool run_other_paths(RunVec *runs);
 /* The first that did not fail, or else the first. */
 const Run *run_first_success(const RunVec *runs);
+/* Covers each run whose outcome is not the usual one, with all the answers that lead there. */
+Hash run_hash_exceptions(const RunVec *runs, Hash usual, const Hash *outcomes);
 /* Whether the answers so far leave only "no" for this question. */
 bool run_rules_out(const Run *run, Str question);
 /* The running code has met something that depends on the node or on the run so far, or that can
@@ -298,9 +305,3 @@ void repair_give_up(Run *run);
 Hash recipe_of_job(Job *job);
 /* Of the text of the macros that its template calls, and theirs in turn. */
 Hash recipe_of_calls(const Job *job, bool *reads_graph);
-
-/* What the first render leaves for the second. */
-struct EngineTemplate {
-    const JinjaTemplate *template; /* NULL if it does not parse */
-    Hash calls;
-};

@@ -150,12 +150,17 @@ JinjaValue settings_target(Run *run) {
 
 /* ---- flags ---- */
 
+static bool obeys_full_refresh(const Resource *model) {
+    return data_is_nothing(data_get(model->config, "full_refresh")) &&
+           !project_doubts_setting(model, "full_refresh");
+}
+
 static bool flag(Jinja *jinja, void *self, Str name, JinjaValue *result) {
     Run *run = self;
     const Decision *incremental = run_decision(run, QUESTION_INCREMENTAL);
     const Decision *exists = run_decision(run, QUESTION_THIS_EXISTS);
-    /* An incremental model whose table exists is built in full only on a full refresh. */
-    if (str_is(name, "FULL_REFRESH") && incremental &&
+    /* An incremental model whose table exists is built in full on a full refresh, and only then. */
+    if (str_is(name, "FULL_REFRESH") && incremental && obeys_full_refresh(run->job->resource) &&
         (incremental->answer || (exists && exists->answer))) {
         *result = jinja_bool(!incremental->answer);
         return true;
@@ -225,8 +230,9 @@ static JinjaValue config_set(Jinja *jinja, void *self, const JinjaArgs *args) {
     return record_config(((Config *)self)->run, options);
 }
 
-static JinjaValue config_lookup(Config *config, const JinjaArgs *args, bool in_meta,
-                                bool is_required) {
+enum { IN_CONFIG = 0, IN_META = 1 << 0, REQUIRED = 1 << 1 };
+
+static JinjaValue config_lookup(Config *config, const JinjaArgs *args, unsigned how) {
     Jinja *jinja = config->run->jinja;
     JinjaValue bound[2];
     if (!jinja_bind(jinja, args, "get(name, default?, ...)", bound))
@@ -238,13 +244,13 @@ static JinjaValue config_lookup(Config *config, const JinjaArgs *args, bool in_m
     if (config->values.kind == JINJA_UNDEFINED)
         config->values = nodes_config(config->run);
     JinjaValue values = config->values;
-    if (in_meta)
+    if (how & IN_META)
         values = jinja_attribute(jinja, values, STR("meta"));
     const JinjaValue *found =
         values.kind == JINJA_DICT ? jinja_dict_find(jinja, values.dict, bound[0]) : NULL;
     if (found)
         return *found;
-    if (is_required)
+    if (how & REQUIRED)
         return jinja_fail(jinja, "the config '%.*s' is required, and is not set",
                           STR_ARG(jinja_str(jinja, bound[0])));
     return jinja_given(bound[1]) ? bound[1] : jinja_none();
@@ -252,22 +258,22 @@ static JinjaValue config_lookup(Config *config, const JinjaArgs *args, bool in_m
 
 static JinjaValue config_get(Jinja *jinja, void *self, const JinjaArgs *args) {
     (void)jinja;
-    return config_lookup(self, args, false, false);
+    return config_lookup(self, args, IN_CONFIG);
 }
 
 static JinjaValue config_require(Jinja *jinja, void *self, const JinjaArgs *args) {
     (void)jinja;
-    return config_lookup(self, args, false, true);
+    return config_lookup(self, args, IN_CONFIG | REQUIRED);
 }
 
 static JinjaValue config_meta_get(Jinja *jinja, void *self, const JinjaArgs *args) {
     (void)jinja;
-    return config_lookup(self, args, true, false);
+    return config_lookup(self, args, IN_META);
 }
 
 static JinjaValue config_meta_require(Jinja *jinja, void *self, const JinjaArgs *args) {
     (void)jinja;
-    return config_lookup(self, args, true, true);
+    return config_lookup(self, args, IN_META | REQUIRED);
 }
 
 static bool config_attribute(Jinja *jinja, void *self, Str name, JinjaValue *result) {

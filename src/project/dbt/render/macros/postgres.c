@@ -6,6 +6,8 @@
     "({{ datediff(first_date, second_date, 'day') }} " divide " 7 + "                              \
     "{{ dbt._week_correction(first_date, second_date, weekday | format(first_date), "              \
     "weekday | format(second_date)) }})"
+#define POSTGRES_WEEKS WEEKS("/")
+#define DUCKDB_WEEKS WEEKS("//")
 #define LAST_DAY_WITHOUT_QUARTERS                                                                  \
     "{{ dbt._day_before(date, datepart, 'month', '3') if datepart == 'quarter' "                   \
     "else dbt.default_last_day(date, datepart) }}"
@@ -29,16 +31,14 @@ const AdapterMacro adapter_postgres_macros[] = {
      "{% if datepart == 'year' %}"
      "(date_part('year', ({{ second_date }})::date) - date_part('year', ({{ first_date }})::date))"
      "{% elif datepart == 'day' %}(({{ second_date }})::date - ({{ first_date }})::date)"
-     "{% elif datepart == 'week' %}" WEEKS(
-         "/") "{% elif datepart in coarser %}{% set unit, size, type = coarser[datepart] %}"
-              "({{ datediff(first_date, second_date, unit) }} * {{ size }}"
-              "{% for sign, date in [('+', second_date), ('-', first_date)] %} {{ sign }} "
-              "{{ 'floor(' if unit == 'minute' }}date_part('{{ datepart }}', ({{ date }})::{{ type "
-              "}})"
-              "{{ ')' if unit == 'minute' }}{% endfor %})"
-              "{% else %}{{ exceptions.raise_compiler_error('datediff has no date part ' ~ "
-              "datepart) }}"
-              "{% endif %} "},
+     "{% elif datepart == 'week' %}" POSTGRES_WEEKS
+     "{% elif datepart in coarser %}{% set unit, size, type = coarser[datepart] %}"
+     "({{ datediff(first_date, second_date, unit) }} * {{ size }}"
+     "{% for sign, date in [('+', second_date), ('-', first_date)] %} {{ sign }} "
+     "{{ 'floor(' if unit == 'minute' }}date_part('{{ datepart }}', ({{ date }})::{{ type }})"
+     "{{ ')' if unit == 'minute' }}{% endfor %})"
+     "{% else %}{{ exceptions.raise_compiler_error('datediff has no date part ' ~ datepart) }}"
+     "{% endif %} "},
     {"postgres__last_day", LAST_DAY_WITHOUT_QUARTERS},
     {"postgres__listagg", "{% if limit_num %}array_to_string(" FIRST_ITEMS ", {{ delimiter_text }})"
                           "{% else %}" STRING_AGG "{% endif %}"},
@@ -80,10 +80,9 @@ const AdapterMacro adapter_postgres_macros[] = {
      "* interval 1 {{ finer[0] }}{% else %}{{ count }} * interval 1 {{ datepart | lower }}"
      "{% endif %})"},
     {"duckdb__datediff",
-     " {% if datepart == 'week' %}" WEEKS("//") "{% else %}"
-                                                "(date_diff('{{ datepart }}', {{ first_date "
-                                                "}}::timestamp, {{ second_date }}::timestamp))"
-                                                "{% endif %} "},
+     " {% if datepart == 'week' %}" DUCKDB_WEEKS "{% else %}"
+     "(date_diff('{{ datepart }}', {{ first_date }}::timestamp, {{ second_date }}::timestamp))"
+     "{% endif %} "},
     {"duckdb__generate_series",
      "\nselect generate_series as generated_number from generate_series(1, {{ upper_bound }})\n"},
     {"duckdb__last_day", LAST_DAY_WITHOUT_QUARTERS},
