@@ -104,7 +104,7 @@ static Str doubt_only_in(const Rendering *rendering, const Rendering *other) {
 static Diag find_doubt(Arena *out, const Pair *pair) {
     const Rendering *base = pair->renderings[SIDE_BASE], *head = pair->renderings[SIDE_HEAD];
     const Diag *was = find_gap(base), *now = find_gap(head);
-    if (now && diag_failed(&pair->sides[SIDE_HEAD]->problem))
+    if (now && pair->sides[SIDE_HEAD]->missing.len > 0)
         now = &pair->sides[SIDE_HEAD]->problem; /* which binding gives too, so it is said once */
     if ((was || now) && !(was && now && hash_eq(base->recipe, head->recipe)))
         return now ? *now : pair_error_at_base(out, *was);
