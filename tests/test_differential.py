@@ -10,14 +10,17 @@ from differential.check import check_seeds
 from differential.engines import duckdb_engine, postgres_engine
 from support.programs import BUILD, ROOT
 
-# A file of the normal form, one of its guards, and the same code without the guard.
+# A seed shortly before one that needs the guard, to save time; a file of the normal form; one of
+# its guards; and the same code without the guard.
 REMOVED_GUARDS = {
     "a formula lifted over an outer join": (
+        600,
         "nulls.c",
         "if (supposing_is_null(unmatched, value))",
         "if (supposing_is_null(unmatched, value) || value)",
     ),
     "a left join that may match twice": (
+        0,
         "lookups.c",
         "if (!yields_at_most_one(&side, inputs->args[i]))",
         "if (!yields_at_most_one(&side, inputs->args[i]) && false)",
@@ -61,6 +64,10 @@ def build_without_guard(folder, name, guard, replacement):
 
 @pytest.mark.parametrize("rule", REMOVED_GUARDS)
 def test_a_removed_guard_is_found(tmp_path, rule):
-    binary = build_without_guard(tmp_path, *REMOVED_GUARDS[rule])
-    outcome = check_seeds(binary, duckdb_engine(), range(5000), most_failures=1)
+    first_seed, *edit = REMOVED_GUARDS[rule]
+    binary, engine = build_without_guard(tmp_path, *edit), duckdb_engine()
+    for start in range(first_seed, first_seed + 5000, 50):
+        outcome = check_seeds(binary, engine, range(start, start + 50), most_failures=1)
+        if outcome.false_proofs:
+            break
     assert len(outcome.false_proofs) == 1
