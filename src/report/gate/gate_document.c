@@ -93,17 +93,24 @@ static Str describe_change(Arena *arena, const RelationDiff *relation) {
     return phrases.len > 0 ? strvec_join(arena, &phrases, STR("; ")) : STR("proved the same");
 }
 
-static void add_changes(const DiffReport *report, Document *document) {
-    Arena *arena = document->arena;
-    Map by_change = {0};
+static void group_changes(Arena *arena, const DiffReport *report, bool edited, Map *by_change) {
     for (size_t i = 0; i < report->diffs.len; i++) {
         const Diff *diff = report->diffs.items[i];
         for (size_t j = 0; j < diff->relations.len; j++) {
             const RelationDiff *relation = &diff->relations.items[j];
-            report_file_under(arena, &by_change, describe_change(arena, relation),
-                              diff_report_resource(relation)->name);
+            if (relation->edited == edited)
+                report_file_under(arena, by_change, describe_change(arena, relation),
+                                  diff_report_resource(relation)->name);
         }
     }
+}
+
+/* The list is cut short, so what was edited comes before what only follows from an edit. */
+static void add_changes(const DiffReport *report, Document *document) {
+    Arena *arena = document->arena;
+    Map by_change = {0};
+    group_changes(arena, report, true, &by_change);
+    group_changes(arena, report, false, &by_change);
     if (by_change.entries.len == 0)
         return;
     document_section(document, false);
