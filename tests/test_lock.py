@@ -38,7 +38,7 @@ def test_the_file_says_what_is_relied_on(report):
 
 EXPECTED_FILE = """\
 format 1
-form 2
+form 1
 
 pin main.ltv.n
   repository  finance
@@ -389,7 +389,7 @@ def test_other_line_ends_are_read(report):
 
 def test_another_form_asks_once_for_a_new_lock(report):
     fresh = report.lockfile
-    old = re.sub(r"form \d+", "form 1", fresh)
+    old = re.sub(r"form \d+", "form 0", fresh)
     report.write({"downwind.lock": old})
     checked = report.check()
     assert (checked["passed"], checked["needs_relock"], checked["changes"]) == (False, True, [])

@@ -1,0 +1,2 @@
+dialect: duckdb
+repositories: [../shop]

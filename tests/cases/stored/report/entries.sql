@@ -1,0 +1,1 @@
+select id, euros from ledger

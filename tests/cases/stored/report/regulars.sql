@@ -1,0 +1,3 @@
+select customer, total
+from totals
+where orders > 1

@@ -1,0 +1,1 @@
+- {finding: "column-dropped ledger.note", fingerprint: 3278c09b9e2ab3c3f873b0ff9570d53a, reason: "Never filled"}

@@ -1,0 +1,3 @@
+select customer, sum(euros) as total, count(*) as orders
+from {{ ref('paid') }}
+group by 1
