@@ -262,6 +262,22 @@ def test_check_and_gate_take_artifacts(shop):
         assert {"late", "live"} <= refused(result).keys()
 
 
+def test_an_edit_to_the_projects_own_strategy_macro_is_a_refusal(compiled, tmp_path):
+    def override(manifest, body):
+        name = "get_incremental_delete_insert_sql"
+        manifest["nodes"]["model.shop.recent"]["config"]["incremental_strategy"] = "delete+insert"
+        manifest["macros"][f"macro.shop.{name}"] = {
+            "name": name,
+            "package_name": "shop",
+            "macro_sql": f"{{% macro {name}(arguments) %}} {body} {{% endmacro %}}",
+        }
+
+    for side, body in (("base", "select 1"), ("head", "select 2")):
+        shutil.copytree(compiled / "base/target", tmp_path / side / "target")
+        edit_manifest(tmp_path / side, lambda manifest, body=body: override(manifest, body))
+    assert "materialization" in refused(two_folders(tmp_path / "base", tmp_path / "head"))["recent"]
+
+
 INCREMENTAL = "{% if is_incremental() %} where id > 1 {% endif %}"
 BRANCH = "{% if target.name == 'prod' %} limit 1 {% endif %}"
 BY_TARGET = "{{ config(materialized='table' if target.name == 'prod' else 'view') }}"

@@ -228,3 +228,10 @@ Str text_shell_word(Arena *out, Str word) {
     buf_add_char(&quoted, '\'');
     return buf_str(&quoted);
 }
+
+bool text_is_listed(const char *words, Str word) {
+    for (Str rest = str_from(words); rest.len > 0;)
+        if (str_eq(str_take_until(&rest, ' '), word))
+            return true;
+    return false;
+}

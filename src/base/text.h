@@ -30,3 +30,6 @@ Str text_nearest(Str typed, const StrVec *candidates);
 
 /* Quoted where a shell needs it. */
 Str text_shell_word(Arena *out, Str word);
+
+/* Whether `word` is one of `words`, which single spaces separate. */
+bool text_is_listed(const char *words, Str word);

@@ -1,6 +1,7 @@
 #include "change/settings.h"
 
 #include "base/json.h"
+#include "base/text.h"
 #include "graph/mention.h"
 #include "project/dbt/dbt.h"
 
@@ -62,22 +63,14 @@ static const char *const row_picking_keys[] = {
 static const char *const applied_column_keys[] = {"policy_tags", "databricks_tags", "column_mask",
                                                   "tags"};
 
-static bool is_listed(const char *words, Str key) {
-    Str rest = str_from(words);
-    while (rest.len > 0)
-        if (str_eq(str_take_until(&rest, ' '), key))
-            return true;
-    return false;
-}
-
 static const char afresh_kinds[] = "table view ephemeral seed";
 
 bool settings_is_afresh(const Resource *resource) {
-    return is_listed(afresh_kinds, resource->materialization) && !resource->may_be_incremental;
+    return text_is_listed(afresh_kinds, resource->materialization) && !resource->may_be_incremental;
 }
 
 static bool is_afresh(const Pair *pair) {
-    return is_listed(afresh_kinds, pair->sides[SIDE_BASE]->materialization) &&
+    return text_is_listed(afresh_kinds, pair->sides[SIDE_BASE]->materialization) &&
            settings_is_afresh(pair->sides[SIDE_HEAD]);
 }
 
@@ -94,8 +87,9 @@ bool settings_is_custom(const Resource *resource) {
     Str strategy = data_text(data_get(resource->config, "incremental_strategy"));
     Str kind = resource->materialization;
     return resource->kind == RESOURCE_MODEL && kind.len > 0 &&
-           (!is_listed(kinds, str_take_until(&kind, ' ')) ||
-            (resource->may_be_incremental && strategy.len > 0 && !is_listed(strategies, strategy)));
+           (!text_is_listed(kinds, str_take_until(&kind, ' ')) ||
+            (resource->may_be_incremental && strategy.len > 0 &&
+             !text_is_listed(strategies, strategy)));
 }
 
 /* dbt cuts a microbatch model and its parents into batches by their `event_time`. */
@@ -114,10 +108,11 @@ static bool is_batched(const Revisions *revisions, const Resource *resource) {
 
 static Effect effect_by_rule(const Resource *resource, Str key, bool afresh) {
     /* A Python model imports the one and can read the other. */
-    if (resource->kind == RESOURCE_MODEL && !resource->has_sql && is_listed("packages meta", key))
+    if (resource->kind == RESOURCE_MODEL && !resource->has_sql &&
+        text_is_listed("packages meta", key))
         return EFFECT_DATA;
     for (size_t i = 0; i < COUNTOF(rules); i++)
-        if (is_listed(rules[i].keys, key))
+        if (text_is_listed(rules[i].keys, key))
             return afresh ? rules[i].effect : rules[i].if_incremental;
     return EFFECT_DATA;
 }
@@ -127,7 +122,7 @@ static Effect effect_of(const Revisions *revisions, const Pair *pair, Str key) {
     if (str_ends_with(key, STR(" (unrendered)"))) {
         key = str_take_until(&key, ' ');
         /* Names are resolved for one target only. Under another, its readers may be left behind. */
-        if (is_listed(naming_keys, key))
+        if (text_is_listed(naming_keys, key))
             return EFFECT_DATA;
         /* A template that reads it is shown the guess alone. */
         if (str_is(key, "meta"))
@@ -151,7 +146,7 @@ static const Data *unwrap(const Data *value) {
 
 static Hash hash_value(Str key, const Data *value) {
     if (!data_is(value, DATA_LIST) || value->len == 1 ||
-        !is_listed("check_cols merge_update_columns merge_exclude_columns", key))
+        !text_is_listed("check_cols merge_update_columns merge_exclude_columns", key))
         return data_hash(unwrap(value));
     Hash unordered = {0};
     for (size_t i = 0; i < value->len; i++)
@@ -370,7 +365,7 @@ Settings settings_compare(const Revisions *revisions, const Pair *pair, Worker *
 bool settings_differ_for_dbt(Arena *scratch, const Pair *pair) {
     StrVec keys = differing_keys(scratch, pair);
     for (size_t i = 0; i < keys.len; i++)
-        if (!is_listed("tags group", keys.items[i]))
+        if (!text_is_listed("tags group", keys.items[i]))
             return true;
     return !same_persisted_docs(pair->sides[SIDE_BASE], pair->sides[SIDE_HEAD]);
 }

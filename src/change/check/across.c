@@ -64,7 +64,7 @@ static bool may_use(const Crossing *crossing, const Resource *reader, Str column
     for (size_t i = 0; rendering && i < rendering->variants.len; i++) {
         const Variant *variant = &rendering->variants.items[i];
         if (diag_failed(&variant->error) || str_find_char(variant->sql, '*') != STR_NOT_FOUND ||
-            checker_mentions(data_string(crossing->out, variant->sql), column))
+            checker_has_word(variant->sql, column))
             return true;
     }
     return !rendering;

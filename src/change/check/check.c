@@ -70,9 +70,9 @@ static void check_as_reader(Subject *subject) {
     exposures_check(subject);
     if (pair_is_relation(subject->pair))
         config_columns_check(subject);
-    if (subject->head->kind == RESOURCE_UNIT_TEST)
+    if (pair_is_test(subject->pair))
         fixtures_check(subject);
-    else if (subject->head->kind != RESOURCE_EXPOSURE)
+    if (pair_is_relation(subject->pair) || subject->head->kind == RESOURCE_DATA_TEST)
         new_columns_check(subject);
     hooks_check(subject);
     faults_check(subject);
@@ -81,8 +81,10 @@ static void check_as_reader(Subject *subject) {
 static void apply_rules(Subject *subject) {
     if (is_built(subject->pair) && is_touched(subject))
         check_as_relation(subject);
-    if (subject->head)
-        check_as_reader(subject);
+    if (!subject->head)
+        return;
+    definitions_check(subject);
+    check_as_reader(subject);
 }
 
 static Safety judge(const Subject *subject) {

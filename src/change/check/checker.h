@@ -95,8 +95,10 @@ bool checker_may_give(const Schema *schema, Str name);
 Str checker_test_macro(const Resource *test);
 /* The text of a key of its config. */
 Str checker_setting(const Resource *resource, const char *key);
-/* Whether `word` stands as a whole name in any text of `data`, in any case. */
-bool checker_mentions(const Data *data, Str word);
+/* Whether the first word of `name` stands as a whole word in the text, in any case. */
+bool checker_has_word(Str text, Str name);
+/* The same for any text of `data`. */
+bool checker_mentions(const Data *data, Str name);
 /* The same for the name of a relation, in dbt or in the warehouse. */
 bool checker_has_name_of(const Data *data, const Resource *relation);
 bool checker_refers_to(const ColumnRefVec *references, const Resource *relation, Str key);
@@ -122,6 +124,7 @@ void plain_check(Subject *subject);
 void contract_check(Subject *subject);
 void query_check(Subject *subject);
 void strategy_check(Subject *subject);
+void definitions_check(Subject *subject);
 void readers_check(Subject *subject);
 void config_columns_check(Subject *subject);
 void new_columns_check(Subject *subject);

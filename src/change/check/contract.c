@@ -166,6 +166,21 @@ static void check_sql(Subject *subject, const Query *query) {
     }
 }
 
+static void check_types_given(Subject *subject) {
+    const Resource *base = subject->pair->sides[SIDE_BASE];
+    const DocumentedColumnVec *columns = &subject->head->documented;
+    for (size_t i = 0; i < columns->len; i++) {
+        const DocumentedColumn *column = &columns->items[i];
+        const SchemaColumn *was =
+            is_enforced(base) && base->declared ? schema_find(base->declared, column->key) : NULL;
+        /* A struct's type may be given by its fields, whose names have a dot. */
+        bool may_be_struct = dialect_in(subject->checker->project->dialect, IN_BIGQUERY);
+        if (column->data_type.len == 0 && !may_be_struct && (!was || was->type))
+            violate(subject, NULL, column->name,
+                    STR("has no data_type in the contract, so the build fails"));
+    }
+}
+
 /* ---- The contract against its earlier self ---- */
 
 static bool only_widens(const Type *was, const Type *now) {
@@ -226,6 +241,7 @@ void contract_check(Subject *subject) {
         violate(subject, NULL, (Str){0}, STR("its contract lists no columns, so the build fails"));
         return;
     }
+    check_types_given(subject);
     /* Only a change to its own columns, or one that was bound again, can break it. */
     bool was_bound = subject->pair->verdict.analyses[SIDE_HEAD] != NULL;
     if (!was_bound && is_enforced(base) && subject->ripples->columns.len == 0)

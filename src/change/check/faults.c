@@ -1,16 +1,25 @@
 /* faults.c - SQL that dbt or the engine will reject, and that the diff has no word for: a test that
- * cannot run, and an expression over the wrong types.
+ * cannot run, a malformed query, and an expression over the wrong types.
  *
  * Invariant: a fault that the base has too is not reported. The base was built, so we are wrong. */
 #include "change/check/checker.h"
+#include "change/check/malformed.h"
 #include "change/check/rejection.h"
 #include "change/rebuild.h"
 #include "graph/shape.h"
+#include "project/dbt/dbt.h"
 
 static const Rule rejected = {"type-rejected", SEVERITY_WARNING, "fails", NULL,
                               "Cast the value where it is used, or keep its old type."};
+static const Rule malformed = {"query-rejected", SEVERITY_WARNING, "fails", NULL,
+                               "Correct the SQL."};
 static const Rule cannot_run = {RULE_TEST_CANNOT_RUN, SEVERITY_WARNING, "test", NULL,
                                 "Correct or remove the test."};
+
+static const Diag *find_undefined_macro(const Binding *binding) {
+    const Diag *why = &binding->rendering->approximate;
+    return str_ends_with(why->message, STR(DBT_UNDEFINED_MACRO)) ? why : NULL;
+}
 
 /* ---- Tests ---- */
 
@@ -24,23 +33,48 @@ static const BindProblem *find_missing_column(const Binding *binding) {
     return NULL;
 }
 
-static bool fails_to_render(const Binding *binding) {
-    return binding && diag_failed(&binding->variants.items[0].variant->error);
+/* Why it does not render or parse, or NULL. */
+static const Diag *find_failure(const Binding *binding) {
+    const BoundVariant *first = binding->variants.items;
+    if (diag_failed(&first->variant->error))
+        return &first->variant->error;
+    if (diag_failed(&binding->rendering->approximate))
+        return find_undefined_macro(binding);
+    /* A generic test's SQL is tried and tested, so there the fault is more likely our parser's. */
+    return first->query || !binding->resource->has_sql ? NULL : &first->error;
 }
 
 static void check_test(Subject *subject, const Binding *head) {
     const BindProblem *missing = find_missing_column(head);
-    if (!missing && !fails_to_render(head))
+    const Diag *why = missing ? &missing->diag : find_failure(head);
+    if (!why)
         return;
     const Binding *base = checker_bind(subject, SIDE_BASE);
-    if (fails_to_render(base) || (missing && base && find_missing_column(base)))
+    if (base && (find_failure(base) || (missing && find_missing_column(base))))
         return;
-    Str why = missing ? missing->diag.message : head->variants.items[0].variant->error.message;
     Str column = missing ? str_copy(subject->out, missing->missing_column) : (Str){0};
     Finding *finding = checker_say_reads(
         subject, &cannot_run, missing ? checker_ripple_above(subject, column) : NULL, column,
-        str_format(subject->out, "cannot run: %.*s", STR_ARG(why)));
+        str_format(subject->out, "cannot run: %.*s", STR_ARG(why->message)));
     checker_doubt(finding, missing ? EVIDENCE_EXACT : EVIDENCE_CONSERVATIVE);
+}
+
+/* ---- Models ---- */
+
+/* An edit to a model that the base has is a refusal then. */
+static void check_macros(Subject *subject, const Binding *head) {
+    const Diag *why = find_undefined_macro(head);
+    if (why && subject->pair->verdict.refusals.len == 0)
+        checker_doubt(checker_say_at(subject, &malformed, NULL, (Str){0}, why->message),
+                      EVIDENCE_CONSERVATIVE);
+}
+
+static void check_form(Subject *subject, const Binding *head) {
+    Str fault = malformed_describe(subject->out, head);
+    if (fault.len > 0 &&
+        malformed_describe(subject->out, checker_bind(subject, SIDE_BASE)).len == 0)
+        checker_doubt(checker_say_at(subject, &malformed, NULL, (Str){0}, fault),
+                      EVIDENCE_CONSERVATIVE);
 }
 
 /* ---- Types ---- */
@@ -112,7 +146,8 @@ static void check_types(Subject *subject, const Binding *head) {
 
 static bool may_have_new_fault(const Pair *pair) {
     bool is_test = pair_is_test(pair);
-    if (!pair->sides[SIDE_BASE] || (is_test ? rebuild_check_differs(pair) : !pair->same_text))
+    if (!pair->sides[SIDE_BASE] ||
+        (is_test ? rebuild_check_differs(pair) : !pair->same_text || pair_is_edited(pair)))
         return true;
     for (size_t i = 0; i < pair->inputs.len; i++) {
         unsigned shape = pair->inputs.items[i]->verdict.shape;
@@ -133,5 +168,8 @@ void faults_check(Subject *subject) {
         return;
     if (is_test)
         check_test(subject, head);
+    else if (!subject->pair->sides[SIDE_BASE])
+        check_macros(subject, head);
+    check_form(subject, head);
     check_types(subject, head);
 }

@@ -1,4 +1,4 @@
-/* fixtures.c - a unit test that does not fit its model, and so cannot run. */
+/* fixtures.c - tests that are known only by their definition, and that do not fit their model. */
 #include "change/check/checker.h"
 #include "graph/mention.h"
 
@@ -118,22 +118,18 @@ static void check_columns(Subject *subject) {
             continue;
         checker_say_reads(subject, &misfit, NULL, column->key,
                           str_format(subject->out,
-                                     "cannot run: a fixture names %.*s.%.*s, which does not exist",
+                                     "cannot run: it names %.*s.%.*s, which does not exist",
                                      STR_ARG(column->relation->name), STR_ARG(column->key)));
     }
 }
 
-static void check_definition(Subject *subject) {
-    const Resource *base = subject->pair->sides[SIDE_BASE];
-    const Diag *problem = &subject->head->problem;
-    if (diag_failed(problem) && subject->pair->verdict.broken.len == 0 &&
-        !(base && diag_failed(&base->problem)))
-        checker_say(subject, &misfit, NULL, "cannot run: %.*s", STR_ARG(problem->message));
-}
-
 void fixtures_check(Subject *subject) {
-    check_definition(subject);
-    check_inputs(subject);
-    check_incremental(subject);
-    check_columns(subject);
+    const Resource *test = subject->head;
+    if (test->kind == RESOURCE_UNIT_TEST) {
+        check_inputs(subject);
+        check_incremental(subject);
+        check_columns(subject);
+    } else if (subject->checker->project->is_compiled && !test->tests_unknown_columns) {
+        check_columns(subject); /* from the project's files, faults.c renders it instead */
+    }
 }

@@ -7,7 +7,7 @@ static const Rule writes_other = {"hook-may-write", SEVERITY_WARNING, "hook", NU
                                   "Check what the hook does to the rows that are there."};
 
 static bool has_word(const Subject *subject, Str word) {
-    return checker_mentions(data_string(subject->out, subject->head->body), word);
+    return checker_has_word(subject->head->body, word);
 }
 
 static void check_losses(Subject *subject, const Pair *relation) {

@@ -39,15 +39,19 @@ bool checker_tests_column(const Resource *test, const Resource *relation, Str ke
     return false;
 }
 
-bool checker_mentions(const Data *data, Str word) {
-    for (size_t i = 0; i < data_len(data); i++)
-        if (checker_mentions(data_at(data, i), word))
-            return true;
-    Str rest = data_text(data), wanted = mention_next_word(&word);
-    for (Str next; (next = mention_next_word(&rest)).len > 0;)
-        if (str_eq_nocase(next, wanted))
+bool checker_has_word(Str text, Str name) {
+    Str wanted = mention_next_word(&name);
+    for (Str word; (word = mention_next_word(&text)).len > 0;)
+        if (str_eq_nocase(word, wanted))
             return true;
     return false;
+}
+
+bool checker_mentions(const Data *data, Str name) {
+    for (size_t i = 0; i < data_len(data); i++)
+        if (checker_mentions(data_at(data, i), name))
+            return true;
+    return checker_has_word(data_text(data), name);
 }
 
 bool checker_has_name_of(const Data *data, const Resource *relation) {

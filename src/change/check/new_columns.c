@@ -1,6 +1,7 @@
 /* new_columns.c - the readers of a column that an incremental model gains. Its table either never
  * gets that column, or has it as NULL in the old rows. */
 #include "change/check/checker.h"
+#include "plan/infer.h"
 
 static const Rule reads_absent = {
     "column-not-there-yet", SEVERITY_WARNING, "fails", NULL,
@@ -45,7 +46,32 @@ static bool is_in_key(const Resource *resource, Str name) {
            checker_mentions(data_get(resource->config, "unique_key"), name);
 }
 
-/* A copy of a column has its NULLs, under whatever name. */
+/* Whether the value is NULL wherever the parent's column is, as in a cast or a sum of two. */
+static bool is_null_with(const Query *query, const Node *value, const Resource *parent, Str key,
+                         NodeMap *seen) {
+    NodeKind kind = node_kind(value);
+    if (!nodemap_add(plan_arena(query->plan), seen, value))
+        return false;
+    if (kind == EXPR_COLUMN) {
+        const Table *table = query_table_of(query, value->args[0]);
+        return table && table->owner == parent && str_eq(value->head.name, key);
+    }
+    if (kind == EXPR_CAST || kind == EXPR_IF_JOINED || kind == EXPR_VIA)
+        return is_null_with(query, value->args[ARG_VALUE], parent, key, seen);
+    bool is_strict = kind == EXPR_CALL && infer_is_strict(query->plan, value);
+    for (size_t i = 0; is_strict && i < value->count; i++)
+        if (is_null_with(query, value->args[i], parent, key, seen))
+            return true;
+    return false;
+}
+
+static bool inherits_nulls(Subject *subject, Str own_key, const Resource *parent, Str key) {
+    const Binding *binding = checker_bind(subject, SIDE_HEAD);
+    const Query *query = binding ? binding->variants.items[0].query : NULL;
+    const Node *value = query && own_key.len > 0 ? query_column(query, own_key) : NULL;
+    return value && is_null_with(query, value, parent, key, &(NodeMap){0});
+}
+
 static void pass_on_nulls(Subject *subject, const SchemaColumn *column, const Ripple *ripple) {
     const Ripple *own = map_get(&subject->ripples->by_key, column->key);
     Ripple copy = {subject->pair, RIPPLE_VALUES, ripple->evidence,
@@ -63,7 +89,7 @@ static void follow_nulls(Subject *subject, const Resource *parent, const Ripple 
         if (!checker_refers_to(&lineage->values, parent, ripple->key))
             continue;
         makes_key |= is_in_key(subject->head, column->name);
-        if (lineage->is_copy)
+        if (lineage->is_copy || inherits_nulls(subject, column->key, parent, ripple->key))
             pass_on_nulls(subject, column, ripple);
     }
     if (makes_key)

@@ -76,7 +76,7 @@ static const Rule *rule_of_addition(const Subject *subject, const Ripple *ripple
     for (size_t i = 0; i < alters.len; i++) {
         Str alter = alters.items[i];
         if (contains(alter, "not null") && !contains(alter, "default") &&
-            checker_mentions(data_string(subject->out, alter), ripple->name))
+            checker_has_word(alter, ripple->name))
             return &lacks_default;
     }
     return is_altered(subject, ripple) ? &added : &not_added;

@@ -1,5 +1,6 @@
 /* readers.c - the models, tests and exposures that read what is lost. */
 #include "change/check/checker.h"
+#include "project/dbt/dbt.h"
 
 static const Rule broken_reader = {"broken-reader", SEVERITY_DESTRUCTIVE, "broken", NULL,
                                    "Update the reader in the same change, or keep what it reads."};
@@ -47,11 +48,9 @@ static void check_broken(Subject *subject, const Broken *broken) {
 static bool may_hide_columns(const Resource *test) {
     if (test->kind == RESOURCE_UNIT_TEST)
         return true;
-    static const char *const standard[] = {"unique", "not_null", "accepted_values",
-                                           "relationships"};
     Str macro = checker_test_macro(test);
     return test->tested.len == 0 && str_find_char(macro, '.') == STR_NOT_FOUND &&
-           !str_is_among(macro, standard, COUNTOF(standard));
+           !dbt_is_standard_test(macro);
 }
 
 static void check_opaque_test(Subject *subject, const Ripples *input) {

@@ -1,5 +1,6 @@
 #include "change/check/rejection.h"
 
+#include "base/text.h"
 #include "plan/infer.h"
 
 /* Types that an engine converts into one another make one class. */
@@ -145,13 +146,6 @@ static void check_case(Search *search, const Node *expr) {
 
 /* ---- Calls ---- */
 
-static bool is_among_words(Str name, const char *words) {
-    for (Str rest = str_from(words); rest.len > 0;)
-        if (str_eq(str_take_until(&rest, ' '), name))
-            return true;
-    return false;
-}
-
 static void check_arithmetic(Search *search, const Node *call) {
     if (!runs_on(search, STRICT | IN_DUCKDB) || call->count != 2)
         return;
@@ -167,9 +161,9 @@ static void check_call(Search *search, const Node *call) {
     Str name = call->head.name;
     if (!call->head.function)
         return;
-    if (is_among_words(name, "+ - * /"))
+    if (text_is_listed("+ - * /", name))
         check_arithmetic(search, call);
-    else if (is_among_words(name, "coalesce greatest least"))
+    else if (text_is_listed("coalesce greatest least", name))
         check_all_alike(search, call, str_to_c(plan_arena(search->plan), name));
     else if (str_is(name, "round") && call->count == 2 && runs_on(search, IN_POSTGRES) &&
              infer_family(search->plan, call->args[0]) == TYPE_FLOAT)
@@ -178,7 +172,7 @@ static void check_call(Search *search, const Node *call) {
     for (size_t i = 0; i < COUNTOF(signatures); i++) {
         const Signature *signature = &signatures[i];
         if (!runs_on(search, signature->dialects) || signature->slot >= call->count ||
-            !is_among_words(name, signature->names))
+            !text_is_listed(signature->names, name))
             continue;
         unsigned class = class_of(search, call->args[signature->slot]);
         if (class & signature->rejected)

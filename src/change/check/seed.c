@@ -64,18 +64,18 @@ static unsigned look_of_number(Str cell) {
     return marks > 0 ? CELL_DECIMAL : CELL_INTEGER;
 }
 
+static bool is_among_nocase(Str word, const char *words) {
+    for (Str rest = str_from(words); rest.len > 0;)
+        if (str_eq_nocase(str_take_until(&rest, ' '), word))
+            return true;
+    return false;
+}
+
 static bool is_plain_word(Str cell) {
-    static const char *const meaningful[] = {"t",        "f",     "y",   "n",    "yes",
-                                             "no",       "on",    "off", "nan",  "inf",
-                                             "infinity", "epoch", "now", "today"};
     for (size_t i = 0; i < cell.len; i++)
         if (ascii_is_digit(cell.ptr[i]))
             return false;
-    Str word = str_slice(cell, cell.ptr[0] == '-', cell.len);
-    for (size_t i = 0; i < COUNTOF(meaningful); i++)
-        if (str_eq_nocase(word, str_from(meaningful[i])))
-            return false;
-    return true;
+    return !is_among_nocase(cell, "t f y n yes no on off epoch now today");
 }
 
 /* With its sign. */
@@ -93,8 +93,10 @@ static int bits_of_integer(Str cell) {
 static unsigned look_of(Str cell) {
     if (cell.len == 0 || str_eq_nocase(cell, STR("null")))
         return 0;
-    if (str_eq_nocase(cell, STR("true")) || str_eq_nocase(cell, STR("false")))
+    if (is_among_nocase(cell, "true false"))
         return CELL_BOOLEAN;
+    if (is_among_nocase(cell, "nan inf -inf infinity -infinity"))
+        return CELL_DECIMAL;
     if (starts_like(cell, "9999-99-99 99:99") || starts_like(cell, "9999-99-99T99:99"))
         return CELL_TIMESTAMP;
     if (starts_like(cell, "9999-99-99") && cell.len == strlen("9999-99-99"))
@@ -135,9 +137,12 @@ static Sheet read_sheet(const Subject *subject, Side side) {
     if (!file)
         return (Sheet){0};
     Str delimiter = checker_setting(seed, "delimiter");
+    if (delimiter.len == 0)
+        delimiter = STR(",");
     Sheet sheet = {NEW_ARRAY(scratch, Cells, seed->declared->len), seed->declared->len};
-    csv_each_cell(scratch, file->text, (delimiter.len > 0 ? delimiter : STR(",")).ptr[0], note_cell,
-                  &sheet);
+    csv_each_cell(scratch, file->text, delimiter.ptr[0], note_cell, &sheet);
+    /* An empty cell at the very end of the file is not visited. */
+    sheet.cells_in_row += str_ends_with(file->text, delimiter);
     end_row(&sheet);
     return sheet;
 }

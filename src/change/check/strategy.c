@@ -5,10 +5,8 @@
 #include "graph/mention.h"
 #include "project/dbt/dbt.h"
 
-static const Rule keyless = {"key-missing", SEVERITY_WARNING, "key",
-                             "named by `unique_key` but not given by the SQL, so the first run "
-                             "passes and the next one fails",
-                             "Add the column, or correct the key."};
+static const Rule keyless = {"key-missing", SEVERITY_WARNING, "key", NULL,
+                             "Add the column, or correct the config."};
 static const Rule unknown = {
     "unknown-strategy", SEVERITY_WARNING, "fails", NULL,
     "Use one of the adapter's strategies, or define its `get_incremental_NAME_sql` macro."};
@@ -66,14 +64,18 @@ static void check_microbatch(Subject *subject) {
                         needed[i]);
 }
 
-/* A part of the key that is an expression is passed over. */
-static void check_key(Subject *subject) {
-    StrVec parts = data_texts(subject->out, data_get(subject->head->config, "unique_key"));
+/* A part that is an expression is passed over. */
+static void check_columns_of(Subject *subject, const char *key) {
+    StrVec parts = data_texts(subject->out, data_get(subject->head->config, key));
     for (size_t i = 0; i < parts.len; i++) {
         Str part = parts.items[i], rest = part;
         if (part.len > 0 && str_eq(mention_next_word(&rest), part) &&
             !checker_may_give(checker_schema(subject, SIDE_HEAD), part))
-            checker_say_at(subject, &keyless, NULL, part, str_from(keyless.gist));
+            checker_say_at(subject, &keyless, NULL, part,
+                           str_format(subject->out,
+                                      "named by `%s` but not given by the SQL, so the first run "
+                                      "passes and the next one fails",
+                                      key));
     }
 }
 
@@ -82,8 +84,10 @@ void strategy_check(Subject *subject) {
     const Resource *head = subject->head;
     if (subject->pair->sides[SIDE_BASE] || !checker_keeps_rows(head))
         return;
-    if (head->has_sql && subject->pair->verdict.refusals.len == 0)
-        check_key(subject);
+    if (head->has_sql && subject->pair->verdict.refusals.len == 0) {
+        check_columns_of(subject, "unique_key");
+        check_columns_of(subject, "merge_update_columns");
+    }
     if (str_is(head->materialization, "incremental")) {
         check_name(subject);
         check_microbatch(subject);

@@ -6,21 +6,21 @@ Additions additions_begin(Arena *out, const Diff *diff) {
     return (Additions){out, diff, NEW_ARRAY(out, Str, count), NEW_ARRAY(out, bool, count)};
 }
 
-void additions_test(Additions *additions, const Resource *resource) {
+static void add_test(Additions *additions, const Resource *resource) {
     const ResourceVec *children = graph_children(additions->diff->head_graph, resource);
     additions->is_tested[resource->index] = true;
     for (size_t i = 0; i < children->len; i++)
         additions->is_tested[children->items[i]->index] |= resource_is_test(children->items[i]);
 }
 
-void additions_build(Additions *additions, const PolicyRule *rule, const Resource *resource) {
+static void add_build(Additions *additions, const PolicyRule *rule, const Resource *resource) {
     bool is_built = resource->kind == RESOURCE_MODEL || resource->kind == RESOURCE_SEED ||
                     resource->kind == RESOURCE_SNAPSHOT;
     if (!is_built || additions->build_reasons[resource->index].len > 0)
         return;
     additions->build_reasons[resource->index] =
         str_format(additions->out, "the rule %.*s asks for it", STR_ARG(rule->id));
-    additions_test(additions, resource);
+    add_test(additions, resource);
 
     /* There, building a relation drops the views that read it. */
     const ResourceVec *children = graph_children(additions->diff->head_graph, resource);
@@ -29,14 +29,21 @@ void additions_build(Additions *additions, const PolicyRule *rule, const Resourc
         const Resource *child = children->items[i];
         if (child->may_be_view || str_is(child->materialization, "materialized_view") ||
             str_is(child->materialization, "ephemeral"))
-            additions_build(additions, rule, child);
+            add_build(additions, rule, child);
     }
 }
 
-void additions_select(Additions *additions, const PolicyRule *rule, Str selector, bool builds) {
+void additions_add(Additions *additions, const PolicyRule *rule, const Resource *resource,
+                   Addition what) {
+    if (what == ADD_TO_BUILD && !resource_is_test(resource))
+        add_build(additions, rule, resource);
+    else
+        add_test(additions, resource);
+}
+
+void additions_select(Additions *additions, const PolicyRule *rule, Str selector, Addition what) {
     Arena *out = additions->out;
-    if (!map_add(out, &additions->selectors_seen,
-                 str_concat(out, builds ? STR("b") : STR("t"), selector)))
+    if (!map_add(out, &additions->selectors_seen[what], selector))
         return;
     ResourceVec selected = {0};
     Diag error = {0};
@@ -45,12 +52,8 @@ void additions_select(Additions *additions, const PolicyRule *rule, Str selector
         error.place = rule->place;
         vec_push(out, &additions->warnings, error);
     }
-    for (size_t i = 0; i < selected.len; i++) {
-        if (builds && !resource_is_test(selected.items[i]))
-            additions_build(additions, rule, selected.items[i]);
-        else
-            additions_test(additions, selected.items[i]);
-    }
+    for (size_t i = 0; i < selected.len; i++)
+        additions_add(additions, rule, selected.items[i], what);
 }
 
 static void select_once(Arena *out, Rebuild *rebuild, Map *given, Str selector) {

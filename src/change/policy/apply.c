@@ -152,32 +152,26 @@ static Finding make_finding(Task *task, const PolicyRule *rule, const Change *ch
     return finding;
 }
 
-static void add_resource(Task *task, const PolicyRule *rule, const Pair *pair, bool builds) {
-    const Resource *resource = pair->sides[SIDE_HEAD];
-    if (resource && builds)
-        additions_build(&task->additions, rule, resource);
-    else if (resource)
-        additions_test(&task->additions, resource);
-}
-
 /* `reached` is what the rule's own reach found, or else all that the change reaches. */
 static void add_to_sets(Task *task, const PolicyRule *rule, const Change *change,
-                        const Evaluation *evaluation, bool builds) {
-    const StrVec *selectors = builds ? &rule->build : &rule->test;
+                        const Evaluation *evaluation, Addition what) {
+    const StrVec *selectors = what == ADD_TO_BUILD ? &rule->build : &rule->test;
     for (size_t i = 0; i < selectors->len; i++) {
         Str selector = selectors->items[i];
         if (!str_is(selector, "reached")) {
             if (change->pair->sides[SIDE_HEAD] ||
                 str_find(selector, STR("{model}")) == STR_NOT_FOUND)
                 additions_select(&task->additions, rule, fill_in(task->out, selector, change),
-                                 builds);
+                                 what);
             continue;
         }
         ReachedVec reached = evaluation->matched;
         if (reached.len == 0 || !pair_is_relation(reached.items[0].pair))
             reached = evaluate_reach(&task->evaluator, change, REACH_MODELS);
         for (size_t j = 0; j < reached.len; j++)
-            add_resource(task, rule, reached.items[j].pair, builds);
+            if (reached.items[j].pair->sides[SIDE_HEAD])
+                additions_add(&task->additions, rule, reached.items[j].pair->sides[SIDE_HEAD],
+                              what);
     }
 }
 
@@ -196,8 +190,8 @@ static void apply_rule(Task *task, const PolicyRule *rule, const ChangeVec *chan
         has_fired_on_whole |= !change->column;
         PolicyHit hit = {rule, make_finding(task, rule, change, &evaluation)};
         vec_push(task->out, &task->result.hits, hit);
-        add_to_sets(task, rule, change, &evaluation, true);
-        add_to_sets(task, rule, change, &evaluation, false);
+        add_to_sets(task, rule, change, &evaluation, ADD_TO_BUILD);
+        add_to_sets(task, rule, change, &evaluation, ADD_TO_TEST);
     }
 }
 

@@ -77,7 +77,8 @@ static Truth test_inherited(Question *question, const Predicate *test, Target ta
         meta_inherit(entry->value, target.pair->sides[side], target.is_column ? &target.key : NULL);
 
     /* "Is false" and "does not exist" say that nothing above is marked, so all must agree. */
-    bool is_denial = test->op <= OPERATOR_IS && !test->value->boolean;
+    bool is_denial =
+        (test->op == OPERATOR_EXISTS || test->op == OPERATOR_IS) && !test->value->boolean;
     Truth truth = is_denial ? TRUTH_TRUE : TRUTH_FALSE;
     if (found.is_partial)
         truth =

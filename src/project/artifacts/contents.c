@@ -100,8 +100,6 @@ static Hash hash_argument(Reading *reading, const Data *value) {
 }
 
 static void read_generic_test(Reading *reading, Entry *entry) {
-    static const char *const standard[] = {"unique", "not_null", "accepted_values",
-                                           "relationships"};
     Resource *test = &entry->node.resource;
     const Data *call = data_get(entry->data, "test_metadata");
     const Data *arguments = data_get(call, "kwargs");
@@ -127,7 +125,7 @@ static void read_generic_test(Reading *reading, Entry *entry) {
     const Data *combination = data_get(arguments, "combination_of_columns");
     for (size_t i = 0; i < data_len(combination); i++)
         use_column(reading, test, subject, data_text(combination->items[i]));
-    if (!str_is_among(name, standard, COUNTOF(standard)) || !hash_eq(macro.code, (Hash){0}) ||
+    if (!dbt_is_standard_test(name) || !hash_eq(macro.code, (Hash){0}) ||
         data_get(test->config, "where") || !data_bool_or(data_get(arguments, "quote"), true))
         test->tests_unknown_columns = true;
 }

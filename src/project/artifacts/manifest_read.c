@@ -5,6 +5,7 @@
 #include <unistd.h>
 #include <yajl/yajl_parse.h>
 
+#include "base/text.h"
 #include "project/artifacts/manifest.h"
 
 enum { CHUNK_SIZE = 256 * 1024 };
@@ -50,13 +51,6 @@ typedef struct {
     const Data *root;
 } Reader;
 
-static bool is_listed(const char *list, Str word) {
-    for (Str rest = str_from(list); rest.len > 0;)
-        if (str_eq(str_take_until(&rest, ' '), word))
-            return true;
-    return false;
-}
-
 static Key *new_key(Reader *reader, Str text) {
     Key *key = NEW(reader->out, Key);
     key->text = (Data){.kind = DATA_STRING, .text = str_copy(reader->out, text)};
@@ -68,11 +62,11 @@ static const Key *intern_key(Reader *reader, Str text) {
     if (key)
         return key;
     key = new_key(reader, text);
-    key->in_document = is_listed(kept_in_document, text);
-    key->in_node = is_listed(kept_in_node, text);
-    key->is_whole = is_listed(kept_whole, text);
-    key->is_unused = is_listed(unused, text);
-    key->is_noise = is_listed(noise, text);
+    key->in_document = text_is_listed(kept_in_document, text);
+    key->in_node = text_is_listed(kept_in_node, text);
+    key->is_whole = text_is_listed(kept_whole, text);
+    key->is_unused = text_is_listed(unused, text);
+    key->is_noise = text_is_listed(noise, text);
     map_put(reader->out, &reader->keys, key->text.text, key);
     return key;
 }

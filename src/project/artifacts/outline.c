@@ -4,7 +4,7 @@
 
 /* All that one word may name. */
 typedef struct Named {
-    StrVec sources, own_sources; /* of dbt's macros, and of the project's and its packages' */
+    StrVec dbt_sources, own_sources; /* of dbt's macros, and of the project's and its packages' */
     bool is_scanned, is_closed;
     Hash own_code, own_vars;
     unsigned own_uses;
@@ -214,7 +214,7 @@ static void add_macro(Macros *macros, const Data *macro, Str adapter) {
     const Str names[] = {name, is_dispatched ? str_slice(name, mark + 2, name.len) : (Str){0}};
     for (size_t i = 0; i < COUNTOF(names) && names[i].len > 0; i++) {
         Named *named = named_entry(macros, names[i]);
-        StrVec *sources = is_builtin ? &named->sources : &named->own_sources;
+        StrVec *sources = is_builtin ? &named->dbt_sources : &named->own_sources;
         vec_push(macros->arena, sources, source);
     }
     if (!is_builtin)
@@ -272,8 +272,8 @@ static CodeReach scan_source(Macros *macros, Named *named, Str source) {
 /* dbt's own macros matter only for what they call, which the project may replace. */
 static void scan_named(Macros *macros, Named *named) {
     named->is_scanned = true;
-    for (size_t i = 0; i < named->sources.len; i++)
-        scan_source(macros, named, named->sources.items[i]);
+    for (size_t i = 0; i < named->dbt_sources.len; i++)
+        scan_source(macros, named, named->dbt_sources.items[i]);
     for (size_t i = 0; i < named->own_sources.len; i++) {
         CodeReach own = scan_source(macros, named, named->own_sources.items[i]);
         named->own_uses |= own.uses;

@@ -132,6 +132,8 @@ static Hash hash_builder(Reading *reading, const Resource *resource) {
     Str kind = manifest_text(resource->config, "materialized");
     Str adapter = manifest_metadata(reading->artifacts, "adapter_type");
     Str incremental = manifest_text(resource->config, "incremental_strategy");
+    if (str_is(incremental, "delete+insert"))
+        incremental = STR("delete_insert");
     Str snapshot = manifest_text(resource->config, "strategy");
     const Str names[] = {
         str_format(out, "materialization_%.*s_default", STR_ARG(kind)),

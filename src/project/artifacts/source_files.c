@@ -205,6 +205,22 @@ static void check_manifest(Check *check) {
         check_macro(check, macros->items[i]);
 }
 
+/* In a folder of models, an SQL file that the manifest lacks is stale whatever its time. */
+static void check_folder(Check *check, FileTree *tree, Str folder, bool holds_models) {
+    StrVec paths = file_tree_list(check->out, tree, path_normalise(check->out, folder),
+                                  ".sql .py .csv .yml .yaml");
+    for (size_t i = 0; i < paths.len; i++) {
+        Str path = paths.items[i];
+        if (map_find(&check->judged, path))
+            continue;
+        if (holds_models && str_ends_with(path, STR(".sql")) &&
+            !str_starts_with(path_basename(path), STR(".")))
+            refuse(check, path_stem(path), path, "is not in them");
+        else if (is_newer(check, path))
+            refuse(check, (Str){0}, path, "is newer than they are");
+    }
+}
+
 static void check_other_files(Check *check, const Data *settings) {
     static const char *const top_files[] = {DBT_PROJECT_FILE, "packages.yml", "dependencies.yml",
                                             "package-lock.yml", "vars.yml"};
@@ -224,21 +240,9 @@ static void check_other_files(Check *check, const Data *settings) {
         StrVec names = data_texts(check->scratch, data_get(settings, folders[f].key));
         if (names.len == 0)
             vec_push(check->scratch, &names, str_from(folders[f].fallback));
-        for (size_t n = 0; n < names.len; n++) {
-            Str folder = path_normalise(check->out, names.items[n]);
-            StrVec paths = file_tree_list(check->out, tree, folder, ".sql .py .csv .yml .yaml");
-            for (size_t i = 0; i < paths.len; i++) {
-                Str path = paths.items[i];
-                bool is_model = f == 0 && !may_ignore && str_ends_with(path, STR(".sql")) &&
-                                !str_starts_with(path_basename(path), STR("."));
-                if (map_find(&check->judged, path))
-                    continue;
-                if (is_model)
-                    refuse(check, path_stem(path), path, "is not in them");
-                else if (is_newer(check, path))
-                    refuse(check, (Str){0}, path, "is newer than they are");
-            }
-        }
+        bool holds_models = strcmp(folders[f].key, "model-paths") == 0 && !may_ignore;
+        for (size_t n = 0; n < names.len; n++)
+            check_folder(check, tree, names.items[n], holds_models);
     }
 }
 

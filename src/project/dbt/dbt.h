@@ -6,11 +6,15 @@
 #include "project/reader.h"
 
 #define DBT_PROJECT_FILE "dbt_project.yml"
+/* How Rendering.approximate ends where a template calls a macro that no package has. */
+#define DBT_UNDEFINED_MACRO "which is not defined"
 
 /* Fails only if the project's own dbt_project.yml cannot be used. */
 const Project *dbt_load(const ReaderInput *input, Diag *error);
 const Rendering *dbt_render(const Project *project, const Resource *resource,
                             const Warehouse *warehouse, Worker *worker);
+/* Whether it is one of the four generic tests that dbt comes with. */
+bool dbt_is_standard_test(Str name);
 /* A generic test has no SQL of its own. This renders the call of its macro. */
 const Rendering *dbt_render_generic_test(const Project *project, const Resource *test,
                                          const Warehouse *warehouse, Worker *worker);

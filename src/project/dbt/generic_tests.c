@@ -31,6 +31,10 @@ static bool contains(Str text, const char *part) {
     return str_find(text, str_from(part)) != STR_NOT_FOUND;
 }
 
+bool dbt_is_standard_test(Str name) {
+    return str_is_among(name, standard_tests, COUNTOF(standard_tests));
+}
+
 static bool has_effects(Str code) {
     return contains(code, "ref(") || contains(code, "source(") || contains(code, "config(");
 }

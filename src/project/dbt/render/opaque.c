@@ -2,6 +2,7 @@
  *
  * Arguments that read as SQL expressions stay so, and the columns in them keep their lineage. */
 #include "base/buf.h"
+#include "project/dbt/dbt.h"
 #include "project/dbt/render/run.h"
 #include "sql/parser.h"
 
@@ -50,7 +51,7 @@ static void explain(Run *run, const OpaqueMacro *macro) {
                         STR_ARG(macro->package), STR_ARG(macro->name), STR_ARG(macro->package));
     else
         run_approximate(run, "Define it, or run `dbt deps` if it comes from a package.",
-                        "it calls the macro %.*s%s%.*s, which is not defined",
+                        "it calls the macro %.*s%s%.*s, " DBT_UNDEFINED_MACRO,
                         STR_ARG(macro->package), has_package ? "." : "", STR_ARG(macro->name));
 }
 
