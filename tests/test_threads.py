@@ -63,6 +63,16 @@ def test_the_result_is_the_same_at_any_count(layered, command):
     assert others == [one, one]
 
 
+def test_a_commit_of_many_files_is_read_whole_by_several_gits(dbt_project):
+    expected = {f"m{number}": f"select {number} as n" for number in range(450)}
+    commit = dbt_project.commit({f"models/{name}.sql": sql for name, sql in expected.items()})
+    dbt_project.commit({"later.txt": ""})
+    rendered = run(
+        BINARY, "render", "--json", "--threads=3", "--head", commit, cwd=dbt_project.path
+    )
+    assert {model["name"]: model["sql"] for model in rendered.json["models"]} == expected
+
+
 def test_what_build_writes_is_the_same_at_any_count(layered):
     written = []
     for count in ("1", "2", "7"):

@@ -37,6 +37,10 @@ Pool *pool_new(Arena *owner, size_t threads) {
     return pool;
 }
 
+size_t pool_threads(const Pool *pool) {
+    return pool->seat_count;
+}
+
 Progress *pool_progress(Pool *pool) {
     return &pool->progress;
 }

@@ -20,6 +20,7 @@ typedef void PoolTask(void *context, size_t index, Worker *worker);
 
 /* With `threads` 0, uses one for each processor. The pool lives as long as `owner`. */
 Pool *pool_new(Arena *owner, size_t threads);
+size_t pool_threads(const Pool *pool);
 
 /* Runs `task` for each index below `count`, starting them in order, and waits for all. The caller
  * works too. A task must not call pool_for. */

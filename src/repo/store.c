@@ -5,19 +5,28 @@
 #include "base/text.h"
 #include "repo/git.h"
 
+/* Git unpacks objects on one thread, so a large batch is dealt out to several of its processes. */
+enum { MOST_LANES = 4, BLOBS_PER_LANE = 200 };
+
+typedef struct {
+    pthread_mutex_t lock; /* guards the rest; taken before the store's lock, never after it */
+    Arena *owner;         /* of the process */
+    Process *process;     /* `git cat-file --batch`, or NULL until it is needed */
+} Lane;
+
 struct ObjectReader {
     Str folder;
-    pthread_mutex_t lock; /* guards the rest; taken before the store's lock, never after it */
-    Arena *session;       /* owns the process */
-    Process *process;     /* `git cat-file --batch`, or NULL until it is needed */
+    Lane lanes[MOST_LANES];
 };
 
 static void store_free(void *resource) {
     Store *store = resource;
     for (size_t i = 0; i < store->readers.entries.len; i++) {
         ObjectReader *reader = store->readers.entries.items[i].value;
-        arena_free(reader->session);
-        pthread_mutex_destroy(&reader->lock);
+        for (size_t l = 0; l < MOST_LANES; l++) {
+            arena_free(reader->lanes[l].owner);
+            pthread_mutex_destroy(&reader->lanes[l].lock);
+        }
     }
     arena_free(store->arena);
     pthread_mutex_destroy(&store->lock);
@@ -37,8 +46,10 @@ ObjectReader *store_reader(Store *store, Str folder) {
     if (!entry->value) {
         ObjectReader *reader = NEW(store->arena, ObjectReader);
         reader->folder = path_join(store->arena, store->root, folder);
-        reader->session = arena_new();
-        pthread_mutex_init(&reader->lock, NULL);
+        for (size_t i = 0; i < MOST_LANES; i++) {
+            reader->lanes[i].owner = arena_new();
+            pthread_mutex_init(&reader->lanes[i].lock, NULL);
+        }
         entry->value = reader;
     }
     return entry->value;
@@ -117,43 +128,44 @@ static bool receive(Process *process, Arena *out, Str *bytes, Diag *error) {
 
 /* Settles blobs in order until git quits, as it does at a blob that a partial clone lacks.
  * Returns how many it settled, which is at least one. */
-static size_t load_until_failure(Store *store, ObjectReader *reader, Arena *scratch,
-                                 Blob *const *blobs, size_t count) {
+static size_t load_until_failure(Store *store, Lane *lane, Arena *scratch, Blob *const *blobs,
+                                 size_t count) {
     Diag error = {0};
-    if (!reader->process)
-        reader->process = git_start(reader->session, reader->folder,
-                                    GIT_ARGUMENTS("cat-file", "--batch"), &error);
-    for (size_t i = 0; reader->process && i < count; i++) {
-        process_send(reader->process, blobs[i]->id);
-        process_send(reader->process, STR("\n"));
+    if (!lane->process)
+        lane->process = git_start(lane->owner, blobs[0]->reader->folder,
+                                  GIT_ARGUMENTS("cat-file", "--batch"), &error);
+    for (size_t i = 0; lane->process && i < count; i++) {
+        process_send(lane->process, blobs[i]->id);
+        process_send(lane->process, STR("\n"));
     }
     for (size_t i = 0; i < count; i++) {
         Str bytes = {0};
-        bool running = reader->process && receive(reader->process, scratch, &bytes, &error);
+        bool running = lane->process && receive(lane->process, scratch, &bytes, &error);
         if (!running && !diag_failed(&error))
             set_missing(scratch, &error);
         settle(store, scratch, blobs[i], bytes, &error);
         error = (Diag){0};
         arena_reset(scratch);
         if (!running) {
-            arena_reset(reader->session);
-            reader->process = NULL;
+            arena_reset(lane->owner);
+            lane->process = NULL;
             return i + 1;
         }
     }
     return count;
 }
 
-static void load_from_git(Store *store, Blob *const *blobs, size_t count) {
+static void load_from_git(Store *store, size_t lane_number, Blob *const *blobs, size_t count) {
     Arena *scratch = arena_new();
     for (size_t done = 0; done < count;) {
         ObjectReader *reader = blobs[done]->reader;
         size_t run = 1;
         while (done + run < count && blobs[done + run]->reader == reader)
             run++;
-        pthread_mutex_lock(&reader->lock);
-        done += load_until_failure(store, reader, scratch, blobs + done, run);
-        pthread_mutex_unlock(&reader->lock);
+        Lane *lane = &reader->lanes[lane_number];
+        pthread_mutex_lock(&lane->lock);
+        done += load_until_failure(store, lane, scratch, blobs + done, run);
+        pthread_mutex_unlock(&lane->lock);
     }
     arena_free(scratch);
 }
@@ -166,7 +178,7 @@ static void load(Store *store, Arena *scratch, Blob *blob, Str disk_path) {
     if (on_disk || !blob->reader)
         settle(store, scratch, blob, bytes, &error);
     else
-        load_from_git(store, &blob, 1);
+        load_from_git(store, 0, &blob, 1);
 }
 
 const FileContent *store_load(Store *store, Blob *blob) {
@@ -182,17 +194,26 @@ const FileContent *store_load(Store *store, Blob *blob) {
 typedef struct {
     Store *store;
     BlobVec from_git, from_disk;
+    size_t lanes;
 } Batch;
 
-/* The first task talks to git while the others read the disk. */
+/* The first tasks talk to git while the others read the disk. */
 static void load_task(void *context, size_t index, Worker *worker) {
     Batch *batch = context;
-    if (index == 0) {
-        load_from_git(batch->store, batch->from_git.items, batch->from_git.len);
+    if (index < batch->lanes) {
+        size_t start = batch->from_git.len * index / batch->lanes;
+        size_t end = batch->from_git.len * (index + 1) / batch->lanes;
+        load_from_git(batch->store, index, batch->from_git.items + start, end - start);
         return;
     }
-    Blob *blob = batch->from_disk.items[index - 1];
+    Blob *blob = batch->from_disk.items[index - batch->lanes];
     load(batch->store, worker->scratch, blob, snapshot(batch->store, blob).disk_path);
+}
+
+static size_t count_lanes(size_t blobs, size_t threads) {
+    size_t most = threads < MOST_LANES ? threads : MOST_LANES;
+    size_t wanted = (blobs + BLOBS_PER_LANE - 1) / BLOBS_PER_LANE;
+    return wanted < most ? wanted : most;
 }
 
 void store_load_all(Store *store, Pool *pool, const BlobVec *blobs) {
@@ -206,6 +227,9 @@ void store_load_all(Store *store, Pool *pool, const BlobVec *blobs) {
             vec_push(scratch, queue, blob);
     }
     pthread_mutex_unlock(&store->lock);
-    pool_for(pool ? pool : pool_new(scratch, 1), 1 + batch.from_disk.len, load_task, &batch);
+    if (!pool)
+        pool = pool_new(scratch, 1);
+    batch.lanes = count_lanes(batch.from_git.len, pool_threads(pool));
+    pool_for(pool, batch.lanes + batch.from_disk.len, load_task, &batch);
     arena_free(scratch);
 }

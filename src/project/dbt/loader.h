@@ -350,7 +350,7 @@ const Schema *dbt_seed_columns(Arena *out, const Dialect *dialect, const Data *c
 /* Sets `declared` from the documented columns. Returns the constraints, or NULL for none. */
 const Data *dbt_contract_apply(Arena *out, const Dialect *dialect, Resource *model);
 
-/* ---- load.c ---- */
+/* ---- rendering.c ---- */
 
 EngineLinks dbt_links(const Project *project);
 
