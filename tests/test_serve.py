@@ -152,7 +152,8 @@ def test_memory_stays_flat(dbt_project):
             pages = int((process / "statm").read_text().split()[1])
             megabytes.append(pages * os.sysconf("SC_PAGESIZE") / 2**20)
             descriptors.append(len(list((process / "fd").iterdir())))
-    assert min(megabytes[-6:]) - max(megabytes[:10]) < 2
+    # A thread may take one more huge page, of 2 MB, at any time.
+    assert min(megabytes[-6:]) - max(megabytes[:10]) < 3
     assert min(descriptors[-6:]) <= max(descriptors[:10])
 
 
