@@ -24,7 +24,6 @@ static const Spelling spellings[] = {
     {POSTGRES_AND_DUCKDB | IN_SNOWFLAKE | IN_DATABRICKS | IN_TRINO, "mod", "1 2", "%", "1 2"},
     {IN_DUCKDB, "date_add", "1 2", "+", "1 2"},
     {IN_DUCKDB, "log10", "1", "log", "1"},
-    {IN_DUCKDB, "date", "1", "cast", "1 date"},
 
     {IN_ALL, "substring", "1 from 2 for 3", "substring", "1 2 3"},
     {IN_ALL, "substring", "1 from 2", "substring", "1 2"},
@@ -107,10 +106,16 @@ static const Node *respell(Norm *n, const Node *call, const Spelling *spelling) 
     }
     for (size_t i = matched; i < call->count; i++)
         vec_push(n->arena, &args, call->args[i]);
-    if (!str_is(STR("cast"), spelling->same_name))
-        return call_named(n, str_from(spelling->same_name), args.items, args.len);
-    const Type *type = type_from_text(n->arena, n->dialect, args.items[1]->head.name);
-    return node_cast(n->plan, CAST_PLAIN, args.items[0], type);
+    return call_named(n, str_from(spelling->same_name), args.items, args.len);
+}
+
+/* date(x) => CAST(x AS DATE) */
+static const Node *date_as_cast(Norm *n, const Node *call) {
+    if (!dialect_in(n->dialect, IN_DUCKDB) || !call_is(call, "date") || call->count != 1 ||
+        node_kind(call->args[0]) == EXPR_MODIFIER)
+        return NULL;
+    return node_cast(n->plan, CAST_PLAIN, call->args[0],
+                     type_from_text(n->arena, n->dialect, STR("date")));
 }
 
 /* DuckDB and Postgres take a date part as a string, in any case and with its synonyms. */
@@ -168,8 +173,11 @@ const Node *spelling_replace(Norm *n, const Node *call) {
         if (same)
             return same;
     }
-    const Node *same = name_date_part(n, call);
-    same = same ? same : negated_like(n, call);
-    same = same ? same : any_as_in(n, call);
-    return same ? same : constructor_syntax(n, call);
+    static const Node *(*const others[])(Norm *, const Node *) = {
+        name_date_part, negated_like, any_as_in, date_as_cast, constructor_syntax,
+    };
+    const Node *same = NULL;
+    for (size_t i = 0; i < COUNTOF(others) && !same; i++)
+        same = others[i](n, call);
+    return same;
 }
