@@ -542,7 +542,7 @@ static void put_statement(Buf *out, const Statement *statement) {
 
 /* Lists each keyword that looking up its own text does not find, or that is out of order. */
 static void put_lost_keywords(Buf *out) {
-    for (Keyword keyword = KW_ALL; keyword < KEYWORD_COUNT; keyword++) {
+    for (Keyword keyword = KW_ALL; keyword < (Keyword)KEYWORD_COUNT; keyword++) {
         Str text = str_from(keyword_text(keyword));
         bool is_found = false;
         for (size_t i = 0; dialect_at(i); i++)

@@ -1,6 +1,8 @@
 /* work.c - what a task's Python functions would do: the SQL and the dbt commands among it. */
 #include "project/workflows/reading.h"
 
+#include <assert.h>
+
 enum { FUEL_PER_FUNCTION = 100000, ORIGIN_LIMIT = 10 };
 
 void work_add_function(Reading *reading, TaskDraft *task, PyValue *function,
@@ -49,6 +51,7 @@ bool work_looks_like_sql(Str text) {
 }
 
 void work_add_sql(Reading *reading, TaskDraft *task, const PyValue *text) {
+    assert(task);
     if (text->text.len == 0)
         return;
     /* A function comes to one statement by many ways, but an operator runs each that it lists. */
