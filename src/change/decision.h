@@ -3,7 +3,7 @@
 
 #include "change/contrast.h"
 #include "change/delta.h"
-#include "change/settings.h"
+#include "change/settings_diff.h"
 
 typedef struct {
     Revisions *revisions;
@@ -16,7 +16,7 @@ typedef struct {
     const Pair *routine;   /* a script that it relies on, and that changed */
     Recheck recheck;
 
-    Settings settings;
+    SettingsDiff settings;
     RelationDiff diff;
     bool assumes_names; /* see QueryChange */
     bool refused;       /* its own change is not known */

@@ -1,6 +1,7 @@
 #include "change/own_change.h"
 
 #include "change/column_diff.h"
+#include "change/settings.h"
 #include "graph/binding.h"
 #include "graph/shape.h"
 

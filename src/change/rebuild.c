@@ -5,7 +5,6 @@
 #include "base/data.h"
 #include "change/delta.h"
 #include "change/ripple.h"
-#include "change/settings.h"
 #include "change/state_modified.h"
 #include "graph/shape.h"
 

@@ -5,6 +5,7 @@
 #include "change/column_diff.h"
 #include "change/own_change.h"
 #include "change/reason.h"
+#include "change/settings.h"
 #include "change/through.h"
 
 /* A column may be left out only if it is proved the same. */

@@ -1,6 +1,6 @@
 #include "change/state_modified.h"
 
-#include "change/settings.h"
+#include "change/settings_diff.h"
 
 static bool is_modified(Arena *scratch, const Pair *pair) {
     const Resource *base = pair->sides[SIDE_BASE], *head = pair->sides[SIDE_HEAD];
