@@ -1,6 +1,7 @@
 #include "change/ripple.h"
 
 #include "change/delta.h"
+#include "change/settings.h"
 #include "graph/shape.h"
 
 typedef struct {
@@ -125,11 +126,25 @@ static const Analysis *analysis_at(const Tracer *tracer, Side side) {
     return pair_analysis(tracer->revisions, tracer->pair, side, tracer->worker);
 }
 
+/* What we cannot see into may notice a column that only comes, goes or moves: a hook can drop
+ * duplicate rows, and so can the reader of a source that is declared over one of our tables. */
+static bool may_notice_shapes(const Resource *resource) {
+    return resource->has_hooks || !resource->has_sql;
+}
+
+static bool has_reordered_input(const Pair *pair) {
+    for (size_t i = 0; i < pair->inputs.len; i++)
+        if (pair->inputs.items[i]->verdict.shape & SHAPE_ORDER)
+            return true;
+    return false;
+}
+
 static void receive_rows(Tracer *tracer, const Analysis *analysis) {
     const Verdict *verdict = &tracer->pair->verdict;
     Ripple rows = {.kind = RIPPLE_ROWS, .from = reaching_rows(tracer, &analysis->lineage)};
+    bool notices_shapes = verdict->spreads && may_notice_shapes(tracer->pair->sides[SIDE_HEAD]);
     if (!rows.from && verdict->spreads) {
-        rows.from = any_above(tracer, analysis->reads_anything);
+        rows.from = any_above(tracer, analysis->reads_anything || notices_shapes);
         rows.evidence = analysis->reads_anything ? EVIDENCE_UNKNOWN : EVIDENCE_CONSERVATIVE;
     }
     if (!rows.from && verdict->delta.unknown) {
@@ -137,7 +152,8 @@ static void receive_rows(Tracer *tracer, const Analysis *analysis) {
         rows.from = any_above(tracer, true);
         rows.evidence = EVIDENCE_UNKNOWN;
     }
-    if (!rows.from && !verdict->delta.unknown && !tracer->pair->stale_input)
+    if (!rows.from && !verdict->delta.unknown && !tracer->pair->stale_input &&
+        !(notices_shapes && has_reordered_input(tracer->pair)))
         return;
     Ripple *made = make(tracer, rows);
     tracer->own->rows = made;
@@ -299,7 +315,10 @@ static void spread(Tracer *tracer) {
     if (own->rows || !pair->verdict.delta.rows || own->by_key.entries.len == 0)
         return;
     const Ripple *cause = changing_values(own);
-    if (!cause && pair_resource(pair)->kind == RESOURCE_SNAPSHOT)
+    const Resource *resource = pair_resource(pair);
+    /* To each of these, a column that comes or goes may make two rows differ, or the same. */
+    if (!cause && (resource->kind == RESOURCE_SNAPSHOT || resource->has_hooks ||
+                   settings_is_custom(resource)))
         cause = own->by_key.entries.items[0].value;
     if (!cause)
         return;
