@@ -133,6 +133,29 @@ Hash settings_hash_data(const Resource *resource) {
     return total;
 }
 
+static bool has_one_adapter(const Project *project) {
+    for (size_t i = 0; i < project->targets.len; i++)
+        if (dialect_find(project->targets.items[i].adapter) != project->dialect)
+            return false;
+    return !project->dialect_assumed;
+}
+
+Str settings_strategy(const Project *project, const Resource *model) {
+    Str given = data_text(data_get(model->config, "incremental_strategy"));
+    if (project_doubts_setting(model, "incremental_strategy"))
+        return (Str){0};
+    /* The adapters that share one of these dialects differ in their default. */
+    if (given.len > 0 || !has_one_adapter(project) ||
+        dialect_in(project->dialect, IN_DATABRICKS | IN_TRINO))
+        return given;
+    if (dialect_in(project->dialect, IN_SNOWFLAKE | IN_BIGQUERY))
+        return STR("merge");
+    if (project_doubts_setting(model, "unique_key"))
+        return (Str){0};
+    return settings_is_unset(data_get(model->config, "unique_key")) ? STR("append")
+                                                                    : STR("delete+insert");
+}
+
 static bool is_column(const Data *value, Str name) {
     for (size_t i = 0; data_is(value, DATA_LIST) && i < value->len; i++)
         if (is_column(value->items[i], name))

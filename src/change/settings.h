@@ -27,6 +27,8 @@ Hash settings_hash_data(const Resource *resource);
 /* Every run makes it anew. Other relations hold history, or are not ours to fill. */
 bool settings_is_afresh(const Resource *resource);
 bool settings_is_afresh_kind(Str materialization);
+/* The incremental strategy that it gets on every target. Empty if that is not known. */
+Str settings_strategy(const Project *project, const Resource *model);
 bool settings_is_microbatch(const Resource *resource);
 /* Its materialization or strategy is not dbt's or an adapter's, so may do anything to rows. */
 bool settings_is_custom(const Resource *resource);

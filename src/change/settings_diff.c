@@ -165,24 +165,15 @@ static void compare_properties(Arena *out, SettingsDiff *settings, const Pair *p
     }
 }
 
-/* Empty where adapters that share the dialect differ in their default. */
-static Str strategy_in_effect(const Dialect *dialect, const Resource *model) {
-    Str given = data_text(data_get(model->config, "incremental_strategy"));
-    if (given.len > 0 || dialect_in(dialect, IN_DATABRICKS | IN_TRINO))
-        return given;
-    if (dialect_in(dialect, IN_SNOWFLAKE | IN_BIGQUERY))
-        return STR("merge");
-    return settings_is_unset(data_get(model->config, "unique_key")) ? STR("append")
-                                                                    : STR("delete+insert");
-}
-
 /* Whether a strategy that comes or goes is the one that the adapter takes anyway. */
 static bool spells_out_default(const Revisions *revisions, const Pair *pair, Worker *worker) {
     const Project *was = revisions->projects[SIDE_BASE], *now = revisions->projects[SIDE_HEAD];
     const Resource *base = pair->sides[SIDE_BASE], *head = pair->sides[SIDE_HEAD];
-    return !was->is_compiled && !now->is_compiled && !now->dialect_assumed &&
-           str_is(head->materialization, "incremental") &&
-           str_eq(strategy_in_effect(was->dialect, base), strategy_in_effect(now->dialect, head)) &&
+    /* The base is loaded for one dialect, so only the head lists the targets of others. */
+    Str strategy = settings_strategy(now, head);
+    return !was->is_compiled && !now->is_compiled && str_is(head->materialization, "incremental") &&
+           strategy.len > 0 && was->dialect == now->dialect &&
+           str_eq(strategy, settings_strategy(now, base)) &&
            dbt_strategies_alike(was, now, head, worker);
 }
 

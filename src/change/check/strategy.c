@@ -1,5 +1,6 @@
 /* strategy.c - the config that a new incremental model or snapshot needs only on its second run,
  * or that dbt checks only against the adapter. */
+#include "base/text.h"
 #include "change/check/checker.h"
 #include "change/settings.h"
 #include "graph/mention.h"
@@ -64,8 +65,12 @@ static void check_microbatch(Subject *subject) {
                         needed[i]);
 }
 
-/* A part that is an expression is passed over. */
-static void check_columns_of(Subject *subject, const char *key) {
+/* `strategies_without` do not read this key. A part that is an expression is passed over. */
+static void check_columns_of(Subject *subject, const char *key, const char *strategies_without) {
+    if (subject->head->kind == RESOURCE_MODEL &&
+        text_is_listed(strategies_without,
+                       settings_strategy(subject->checker->project, subject->head)))
+        return;
     StrVec parts = data_texts(subject->out, data_get(subject->head->config, key));
     for (size_t i = 0; i < parts.len; i++) {
         Str part = parts.items[i], rest = part;
@@ -85,8 +90,8 @@ void strategy_check(Subject *subject) {
     if (subject->pair->sides[SIDE_BASE] || !checker_keeps_rows(head))
         return;
     if (head->has_sql && subject->pair->verdict.refusals.len == 0) {
-        check_columns_of(subject, "unique_key");
-        check_columns_of(subject, "merge_update_columns");
+        check_columns_of(subject, "unique_key", "append insert_overwrite");
+        check_columns_of(subject, "merge_update_columns", "append insert_overwrite delete+insert");
     }
     if (str_is(head->materialization, "incremental")) {
         check_name(subject);

@@ -220,6 +220,6 @@ bool dbt_strategies_alike(const Project *base, const Project *head, const Resour
     const Loader *was = base->reader, *now = head->reader;
     const Hash *before = map_get(&was->builders, STR("incremental"));
     const Hash *after = map_get(&now->builders, STR("incremental"));
-    return hash_eq(*before, *after) && !replaces_incremental(base, model, worker) &&
-           !replaces_incremental(head, model, worker);
+    return hash_eq(*before, *after) && dbt_builders_replaced_step(was, model, worker).len == 0 &&
+           dbt_builders_replaced_step(now, model, worker).len == 0;
 }

@@ -20,8 +20,7 @@ const Rendering *dbt_render_generic_test(const Project *project, const Resource 
                                          const Warehouse *warehouse, Worker *worker);
 /* Whether the project has a macro for this incremental strategy, or its own materialization. */
 bool dbt_defines_strategy(const Project *project, const Resource *model, Str name, Worker *worker);
-/* Whether dbt's own materialization builds the incremental model in both, and they add the same to
- * its strategies. */
+/* Whether dbt's own macros alone build the incremental model in both, under the same flags. */
 bool dbt_strategies_alike(const Project *base, const Project *head, const Resource *model,
                           Worker *worker);
 /* For two resources that were made from one node. */
