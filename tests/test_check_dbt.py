@@ -160,6 +160,13 @@ def cascade_cases():
     never_added.head["models/NAME.sql"] = model("table", "id, extra", **above)
     yield "reads_never_added", never_added
 
+    by_position = chain("stale", "reorder", None, incremental)
+    by_position.base["models/NAME.sql"] = "select id, amount as second from " + EVENTS
+    by_position.head["models/NAME.sql"] = (
+        "select id, second from {{ ref('NAME_above') }} as above (id, second)"
+    )
+    yield "reads_by_position", by_position
+
 
 def contract_cases():
     def change(harm, columns, **types):

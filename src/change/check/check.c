@@ -74,6 +74,7 @@ static void check_as_reader(Subject *subject) {
         fixtures_check(subject);
     if (pair_is_relation(subject->pair) || subject->head->kind == RESOURCE_DATA_TEST)
         new_columns_check(subject);
+    column_order_check(subject);
     hooks_check(subject);
     faults_check(subject);
 }
@@ -190,6 +191,7 @@ static void check_task(void *context, size_t index, Worker *worker) {
         .absent = NEW_ARRAY(worker->scratch, RippleVec, count),
         .vanished = NEW_ARRAY(worker->scratch, RippleVec, count),
         .failing = NEW_ARRAY(worker->scratch, const Ripple *, count),
+        .stored = NEW_ARRAY(worker->scratch, const Schema *, count),
         .unfilled = NEW_ARRAY(worker->scratch, RippleVec, count),
     };
     checker.losers = find_losers(&checker);
@@ -205,7 +207,8 @@ static void check_task(void *context, size_t index, Worker *worker) {
         Subject subject = begin_subject(&checker, pair);
         apply_rules(&subject);
         record(task, &subject);
-        is_cause[i] = ripple_first(subject.ripples) || subject.diff || checker.failing[i];
+        is_cause[i] = ripple_first(subject.ripples) || subject.diff || checker.failing[i] ||
+                      checker.stored[i];
         arena_reset(inner.scratch);
     }
     setup_check(&checker);

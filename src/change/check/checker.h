@@ -22,6 +22,8 @@ typedef struct {
     /* For a source over a table that the project builds, and for each star that passes its unknown
      * columns on, those that the table loses. */
     RippleVec *vanished;
+    /* For each pair, its columns as its table will hold them. NULL if that is the head's order. */
+    const Schema **stored;
     const Ripple **failing; /* for each pair, why dbt will not get to build it; or NULL */
 } Checker;
 
@@ -33,6 +35,7 @@ typedef struct {
     const Resource *head;     /* NULL if it was removed */
     const Resource *existing; /* its earlier self, if it will find that table; else NULL */
     bool takes_over;          /* it will find another resource's table, and so has no `existing` */
+    bool keeps_order;         /* see column_order_keep */
     const RelationDiff *diff; /* NULL if it is only reached */
     const Ripples *ripples;
     ModelCheck model;
@@ -111,6 +114,8 @@ static inline bool checker_keeps_rows(const Resource *resource) {
     return resource->may_be_incremental || resource->kind == RESOURCE_SNAPSHOT;
 }
 
+/* For a subject whose existing table stays, and with it the order of its columns. */
+void column_order_keep(Subject *subject);
 /* The name and address of an exposure's owner, as far as they are given. */
 Str exposures_owner(Arena *out, const Resource *exposure);
 
@@ -128,6 +133,7 @@ void definitions_check(Subject *subject);
 void readers_check(Subject *subject);
 void config_columns_check(Subject *subject);
 void new_columns_check(Subject *subject);
+void column_order_check(Subject *subject);
 void exposures_check(Subject *subject);
 void fixtures_check(Subject *subject);
 void faults_check(Subject *subject);

@@ -1,9 +1,7 @@
 /* incremental.c - what an incremental run does to the table that is already there.
  * tests/test_check_dbt.py runs each row of these tables with real dbt. */
 #include "change/check/checker.h"
-#include "change/settings.h"
 #include "change/survey.h"
-#include "graph/shape.h"
 
 typedef enum { MODE_IGNORE, MODE_FAIL, MODE_APPEND, MODE_SYNC, MODE_COUNT } Mode;
 
@@ -90,13 +88,6 @@ static const Rule respelled = {
     "case",
     "spelled in another case, which dbt may take for one column added and one removed",
     "Keep the old spelling.",
-    true};
-static const Rule misplaced = {
-    "columns-reordered",
-    SEVERITY_WARNING,
-    "order",
-    "its columns change places, and its strategy may insert them by position",
-    "Keep the old order, with new columns at the end.",
     true};
 static const Rule stale = {"stale-rows", SEVERITY_WARNING, "stale", .refreshes = true};
 static const Rule key_values = {
@@ -333,26 +324,6 @@ static void check_columns(Subject *subject, Mode mode) {
                       EVIDENCE_UNKNOWN);
 }
 
-/* dbt's own strategies name the columns that they insert, but for these on Databricks. */
-static bool may_insert_by_position(const Subject *subject) {
-    Str strategy = checker_setting(subject->head, "incremental_strategy");
-    if (str_is(strategy, "replace_where") || str_is(strategy, "microbatch"))
-        return dialect_in(subject->checker->project->dialect, IN_DATABRICKS);
-    return subject->head->may_be_incremental && settings_is_custom(subject->head);
-}
-
-static void check_positions(Subject *subject) {
-    if (!subject->pair->verdict.shape || !may_insert_by_position(subject))
-        return;
-    const Ripple *added = ripple_find(subject->ripples, RIPPLE_ADDED);
-    bool keeps_places =
-        shape_only_grows(checker_schema(subject, SIDE_BASE), checker_schema(subject, SIDE_HEAD));
-    if (!keeps_places && (added || subject->pair->verdict.shape & SHAPE_ORDER))
-        checker_doubt(
-            checker_say_at(subject, &misplaced, added, (Str){0}, str_from(misplaced.gist)),
-            EVIDENCE_CONSERVATIVE);
-}
-
 /* ---- Old rows ---- */
 
 static bool is_edited_in_branch_only(const Subject *subject) {
@@ -440,7 +411,7 @@ void incremental_check(Subject *subject) {
         check_settings(subject);
     check_old_data(subject, mode);
     check_columns(subject, mode);
-    check_positions(subject);
+    column_order_keep(subject);
     if (subject->pair->verdict.refusals.len > 0)
         checker_operate(subject, "REVIEW REQUIRED", (Str){0});
 

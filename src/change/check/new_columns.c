@@ -29,7 +29,8 @@ static void check_absent(Subject *subject, const Resource *parent, const Ripple 
 }
 
 static bool rejects_nulls(const Resource *test) {
-    return test->kind == RESOURCE_DATA_TEST && str_is(checker_test_macro(test), "not_null") &&
+    Str macro = checker_test_macro(test);
+    return (str_is(macro, "not_null") || str_is(macro, "dbt.not_null")) &&
            !data_is_scalar(data_get(test->config, "where")) &&
            !str_eq_nocase(checker_setting(test, "severity"), STR("warn"));
 }

@@ -248,6 +248,7 @@ void seed_check(Subject *subject) {
         return;
     }
     checker_operate(subject, "TRUNCATE AND INSERT", (Str){0});
+    column_order_keep(subject);
     for (size_t i = 0; i < subject->ripples->columns.len; i++) {
         const Ripple *ripple = subject->ripples->columns.items[i];
         Str types = retyping_describe(subject->out, ripple->types);
