@@ -26,14 +26,6 @@ Str quote_name(Arena *out, const Dialect *dialect, Str name) {
     return buf_str(&sql);
 }
 
-Str quote_names(Arena *out, const Dialect *dialect, const char *prefix, const StrVec *names) {
-    Buf sql = {out};
-    for (size_t i = 0; i < names->len; i++)
-        buf_printf(&sql, "%s%s%.*s", i > 0 ? ", " : "", prefix,
-                   STR_ARG(quote_name(out, dialect, names->items[i])));
-    return buf_str(&sql);
-}
-
 Str quote_relation(Arena *out, const Dialect *dialect, RelationName relation) {
     const Str parts[] = {relation.database, relation.schema, relation.identifier};
     Buf sql = {out};

@@ -7,8 +7,6 @@
 #include "sql/dialect.h"
 
 Str quote_name(Arena *out, const Dialect *dialect, Str name);
-/* Each of `names`, after `prefix` (such as "t."), with commas between them. */
-Str quote_names(Arena *out, const Dialect *dialect, const char *prefix, const StrVec *names);
 /* Leaves out the parts that are empty, so it also names a schema. */
 Str quote_relation(Arena *out, const Dialect *dialect, RelationName relation);
 Str quote_text(Arena *out, const Dialect *dialect, Str text);
