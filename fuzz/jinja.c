@@ -26,7 +26,7 @@ static JinjaValue render_text(Jinja *jinja, void *self, const JinjaArgs *args) {
     (void)self;
     JinjaValue source;
     jinja_bind(jinja, args, "render(source)", &source);
-    return jinja_render_native(jinja, jinja_str(jinja, source), NULL);
+    return jinja_render_native(jinja, jinja_str(jinja, source));
 }
 
 static const JinjaNative functions[] = {
@@ -36,8 +36,7 @@ static const JinjaNative functions[] = {
     {"render", render_text},
 };
 
-static bool resolve(Jinja *jinja, void *self, void *owner, Str name, JinjaValue *result) {
-    (void)owner;
+static bool resolve(Jinja *jinja, void *self, Str name, JinjaValue *result) {
     *result = (JinjaValue){0};
     const JinjaMacro *macro = map_get(self, name);
     if (macro)
@@ -76,7 +75,7 @@ static void render(Arena *arena, const JinjaTemplate *template, Map *macros, boo
     };
     JinjaOutput output;
     Diag error = {0};
-    bool rendered = jinja_render(jinja_new(arena, &host), template, NULL, &output, &error);
+    bool rendered = jinja_render(jinja_new(arena, &host), template, &output, &error);
     assert(rendered != diag_failed(&error));
 }
 

@@ -14,7 +14,7 @@ typedef struct {
 /* Marks a function whose `self` is a BoundMethod. */
 static const JinjaNative bound_method = {"method"};
 
-/* How far the operation looks into an operand. Keyword arguments come after the others. */
+/* How far the operation looks into an operand. */
 static Reach reach_into(JinjaOperation operation, const JinjaArgs *args, size_t index) {
     unsigned flags = operation.native->flags;
     if (index == 0 && operation.hides_subject)
@@ -32,16 +32,12 @@ static Reach reach_into(JinjaOperation operation, const JinjaArgs *args, size_t 
     return DEEPLY;
 }
 
-static JinjaValue operand_at(const JinjaArgs *args, size_t index) {
-    return index < args->len ? args->items[index] : args->keywords[index - args->len].value;
-}
-
 /* Of the operands from `first` on. */
 static Certainty certainty_of(Jinja *jinja, JinjaOperation operation, const JinjaArgs *args,
                               size_t first) {
     Certainty certainty = CERTAIN;
-    for (size_t i = first; i < args->len + args->keyword_count; i++) {
-        JinjaValue operand = operand_at(args, i);
+    for (size_t i = first; i < jinja_argument_count(args); i++) {
+        JinjaValue operand = jinja_argument(args, i);
         Reach reach =
             jinja_may_hold_doubt(jinja, operand) ? reach_into(operation, args, i) : NOT_AT_ALL;
         if (reach == NOT_AT_ALL || (reach == SURFACE && !jinja_own_doubt(jinja, operand)) ||
@@ -105,8 +101,8 @@ static bool apply_around_pieces(Jinja *jinja, JinjaOperation operation, const Ji
     }
     if (!(flags & JINJA_KEEPS_PIECES))
         return false;
-    for (size_t i = 1; i < args->len + args->keyword_count; i++)
-        if (is_text(operand_at(args, i))) /* characters to strip, which are not white space */
+    for (size_t i = 1; i < jinja_argument_count(args); i++)
+        if (is_text(jinja_argument(args, i))) /* characters to strip, which are not white space */
             return false;
     JinjaSplice changed = *splice;
     changed.guessed = jinja_str(jinja, invoke_on_text(jinja, operation, args, splice->guessed));
@@ -205,7 +201,7 @@ JinjaValue jinja_bind_method(Jinja *jinja, const JinjaNative *method, JinjaValue
     return jinja_function(&bound_method, bound);
 }
 
-bool jinja_is_method(JinjaValue value) {
+static bool is_method(JinjaValue value) {
     return value.kind == JINJA_FUNCTION && value.function.native == &bound_method;
 }
 
@@ -238,7 +234,7 @@ static JinjaValue call_macro(Jinja *jinja, JinjaValue callee, const JinjaArgs *a
 JinjaValue jinja_apply_call(Jinja *jinja, JinjaValue *callee, const JinjaArgs *args) {
     if (jinja_stopped(jinja))
         return (JinjaValue){0};
-    if (jinja_is_method(*callee))
+    if (is_method(*callee))
         return call_method(jinja, callee, args);
     if (callee->kind == JINJA_MACRO)
         return call_macro(jinja, *callee, args);

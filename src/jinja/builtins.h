@@ -73,7 +73,6 @@ JinjaValue jinja_not(Jinja *jinja, JinjaValue value);
 JinjaValue jinja_slice(Jinja *jinja, const JinjaValue subject_and_bounds[4]);
 JinjaValue jinja_bind_method(Jinja *jinja, const JinjaNative *method, JinjaValue receiver,
                              bool hides_receiver);
-bool jinja_is_method(JinjaValue value);
 
 /* ---- Doubt ---- */
 
@@ -165,8 +164,6 @@ void jinja_list_remove(Jinja *jinja, JinjaList *list, size_t start, size_t count
 const JinjaList *jinja_consume(Jinja *jinja, JinjaValue value);
 /* Python's dict.update: the arguments are at most one mapping or list of pairs, and keywords. */
 void jinja_dict_update(Jinja *jinja, JinjaDict *dict, const JinjaArgs *args);
-/* A dict's own entries, or a copy of another mapping's. */
-JinjaDict *jinja_mapping_entries(Jinja *jinja, JinjaValue mapping);
 JinjaValue jinja_mapping_pairs(Jinja *jinja, JinjaValue mapping, const char *python_type);
 /* The members of `set` that are, or are not, in `other`. */
 JinjaValue jinja_set_filter(Jinja *jinja, JinjaValue set, JinjaValue other, bool keep_shared);

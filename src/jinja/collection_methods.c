@@ -169,7 +169,8 @@ JINJA_BUILTIN(mapping_keys) {
     return keys;
 }
 
-JinjaDict *jinja_mapping_entries(Jinja *jinja, JinjaValue mapping) {
+/* A dict's own entries, or a copy of another mapping's. */
+static JinjaDict *entries_of(Jinja *jinja, JinjaValue mapping) {
     if (mapping.kind == JINJA_DICT)
         return mapping.dict;
     JinjaDict *entries = jinja_dict(jinja).dict;
@@ -181,7 +182,7 @@ JinjaDict *jinja_mapping_entries(Jinja *jinja, JinjaValue mapping) {
 }
 
 JINJA_BUILTIN(mapping_values) {
-    const JinjaDict *dict = jinja_mapping_entries(jinja, bind_receiver(jinja, args));
+    const JinjaDict *dict = entries_of(jinja, bind_receiver(jinja, args));
     JinjaValue values = jinja_list_as(jinja, "dict_values");
     for (size_t i = 0; i < dict->len; i++)
         jinja_append(jinja, values.list, dict->items[i].value);
@@ -189,7 +190,7 @@ JINJA_BUILTIN(mapping_values) {
 }
 
 JinjaValue jinja_mapping_pairs(Jinja *jinja, JinjaValue mapping, const char *python_type) {
-    const JinjaDict *dict = jinja_mapping_entries(jinja, mapping);
+    const JinjaDict *dict = entries_of(jinja, mapping);
     JinjaValue pairs = jinja_list_as(jinja, python_type);
     for (size_t i = 0; i < dict->len && !jinja_stopped(jinja); i++)
         jinja_append(jinja, pairs.list,

@@ -178,16 +178,14 @@ static void describe_operand(Description *description, JinjaValue value) {
 }
 
 static void describe_arguments(Description *description, const JinjaArgs *args, Str separator) {
-    for (size_t i = 0; i < args->len + args->keyword_count; i++) {
+    for (size_t i = 0; i < jinja_argument_count(args); i++) {
         if (i > 0)
             say(description, separator);
-        if (i < args->len) {
-            describe(description, args->items[i], NULL);
-        } else {
+        if (i >= args->len) {
             say(description, args->keywords[i - args->len].name);
             say(description, STR("="));
-            describe(description, args->keywords[i - args->len].value, NULL);
         }
+        describe(description, jinja_argument(args, i), NULL);
     }
 }
 
@@ -253,7 +251,7 @@ JinjaDoubt *jinja_compose_doubt(Jinja *jinja, JinjaForm form, Str name, const Ji
     case JINJA_FORM_TEST:
         say(d, form == JINJA_FORM_FILTER ? STR(" | ") : STR(" is "));
         say(d, name);
-        if (rest.len + rest.keyword_count > 0)
+        if (jinja_argument_count(&rest) > 0)
             describe_call(d, &rest);
         break;
     }

@@ -240,7 +240,7 @@ JinjaValue jinja_lookup(Jinja *jinja, const JinjaScope *scope, Str name) {
     }
     JinjaValue value = {0};
     const JinjaHost *host = &jinja->host;
-    if (host->resolve && host->resolve(jinja, host->self, jinja_owner(jinja), name, &value))
+    if (host->resolve && host->resolve(jinja, host->self, name, &value))
         return value;
     const JinjaNative *global = jinja_find_native(jinja_globals, name);
     return global ? jinja_function(global, NULL) : jinja_undefined(name);
@@ -248,25 +248,24 @@ JinjaValue jinja_lookup(Jinja *jinja, const JinjaScope *scope, Str name) {
 
 /* ---- Rendering ---- */
 
-static void run(Jinja *jinja, const JinjaTemplate *template, void *owner, JinjaWriter *writer) {
-    JinjaFrame frame = {.place = template->start, .owner = owner};
+static void run(Jinja *jinja, const JinjaTemplate *template, JinjaWriter *writer) {
+    JinjaFrame frame = {.place = template->start};
     if (jinja_enter(jinja, &frame)) {
         jinja_execute(jinja, jinja_scope(jinja, NULL), template->body, writer);
         jinja_leave(jinja);
     }
 }
 
-bool jinja_render(Jinja *jinja, const JinjaTemplate *template, void *owner, JinjaOutput *output,
-                  Diag *error) {
+bool jinja_render(Jinja *jinja, const JinjaTemplate *template, JinjaOutput *output, Diag *error) {
     *output = (JinjaOutput){.first_line = template->start.line};
     JinjaWriter writer = jinja_writer(jinja);
     writer.top = output;
-    run(jinja, template, owner, &writer);
+    run(jinja, template, &writer);
     output->text = jinja_writer_text(jinja, &writer);
     return !jinja_take_error(jinja, error);
 }
 
-static JinjaWriter run_source(Jinja *jinja, Str source, void *owner) {
+static JinjaWriter run_text(Jinja *jinja, Str source) {
     JinjaWriter writer = jinja_writer(jinja);
     if (!jinja_spend(jinja, source.len / 4))
         return writer;
@@ -275,18 +274,18 @@ static JinjaWriter run_source(Jinja *jinja, Str source, void *owner) {
                                         ? jinja->host.parse(jinja->host.self, source, &error)
                                         : jinja_parse(jinja->arena, (Place){0}, source, &error);
     if (template)
-        run(jinja, template, owner, &writer);
+        run(jinja, template, &writer);
     else
         jinja_fail_with(jinja, &error);
     return writer;
 }
 
-JinjaValue jinja_render_string(Jinja *jinja, Str source, void *owner) {
-    JinjaWriter writer = run_source(jinja, source, owner);
+JinjaValue jinja_render_string(Jinja *jinja, Str source) {
+    JinjaWriter writer = run_text(jinja, source);
     return jinja_written(jinja, &writer);
 }
 
-JinjaValue jinja_render_native(Jinja *jinja, Str source, void *owner) {
-    JinjaWriter writer = run_source(jinja, source, owner);
+JinjaValue jinja_render_native(Jinja *jinja, Str source) {
+    JinjaWriter writer = run_text(jinja, source);
     return writer.writes == 1 ? writer.last : jinja_written(jinja, &writer);
 }

@@ -22,10 +22,9 @@ typedef struct {
 /* Any member may be NULL or zero. Each callback gets `self`. */
 typedef struct {
     void *self;
-    /* Looks up a name that no scope defines, each time it is evaluated. `owner` is that of the
-     * macro or template whose code asks. After false come Jinja's own globals (range, dict,
-     * namespace, cycler, joiner), then Undefined. */
-    bool (*resolve)(Jinja *jinja, void *self, void *owner, Str name, JinjaValue *result);
+    /* Looks up a name that no scope defines, each time it is evaluated. After false come Jinja's
+     * own globals (range, dict, namespace, cycler, joiner), then Undefined. */
+    bool (*resolve)(Jinja *jinja, void *self, Str name, JinjaValue *result);
     /* Says whether a doubtful condition is true. It is asked once for each hash, and its answer
      * holds for the rest of this Jinja's life. `not x`, `a != b` and `a not in b` ask about `x`,
      * `a == b` and `a in b`. Default: the guess, or false. */
@@ -47,7 +46,8 @@ typedef struct {
     bool mask_guesses;
     /* Parses a string that is to be rendered, for a host that remembers them. */
     const JinjaTemplate *(*parse)(void *self, Str source, Diag *error);
-    /* Takes the place of jinja_call_macro for a macro from jinja_parse_macro, likewise. */
+    /* Takes the place of jinja_call_macro for a macro from jinja_parse_macro, for a host that
+     * remembers what they gave. */
     JinjaValue (*call_macro)(void *self, void *owner, JinjaValue macro, const JinjaArgs *args);
     JinjaLimits limits;
 } JinjaHost;
@@ -76,8 +76,7 @@ void *jinja_host(const Jinja *jinja);
 /* Renders a top template. An error's place is in `template`, and its message names the macro,
  * file and line that failed. Not for use from a callback. Afterwards the Jinja can be used again,
  * even if this failed. */
-bool jinja_render(Jinja *jinja, const JinjaTemplate *template, void *owner, JinjaOutput *output,
-                  Diag *error);
+bool jinja_render(Jinja *jinja, const JinjaTemplate *template, JinjaOutput *output, Diag *error);
 
 /* For each line of the output, the template's line that gave its first visible character. */
 JinjaLines jinja_output_lines(Arena *out, const JinjaOutput *output);
@@ -87,9 +86,9 @@ JinjaLines jinja_output_lines(Arena *out, const JinjaOutput *output);
 
 /* Renders source text, which must outlive the render, to a string. That is doubtful if anything
  * doubtful was printed. */
-JinjaValue jinja_render_string(Jinja *jinja, Str source, void *owner);
+JinjaValue jinja_render_string(Jinja *jinja, Str source);
 /* Like jinja_render_string, but if all the output is one `{{ value }}`, gives that value. */
-JinjaValue jinja_render_native(Jinja *jinja, Str source, void *owner);
+JinjaValue jinja_render_native(Jinja *jinja, Str source);
 
 /* ---- For natives and callbacks ---- */
 
@@ -110,7 +109,7 @@ bool jinja_take_error(Jinja *jinja, Diag *error);
 void jinja_approximate(Jinja *jinja, const JinjaDoubt *doubt, const char *how);
 /* Turns on the host's `suspect`, which must be set. */
 void jinja_be_wary(Jinja *jinja);
-/* The owner of the macro or template whose code is running. */
+/* The owner of the macro whose code is running. NULL for the code of a template. */
 void *jinja_owner(const Jinja *jinja);
 /* How far the top template has got. */
 Place jinja_place(const Jinja *jinja);

@@ -34,8 +34,8 @@ bool jinja_scan_blocks(Arena *out, Str path, Str source, const char *const *tags
                        JinjaBlockVec *blocks, Diag *error);
 
 /* Parses a block of the form `{% tag name(parameters) %}` as a macro, whatever its tag. Make it
- * callable with jinja_macro. `owner` is handed to the host's `resolve` when the macro's code asks
- * for a name. NULL on error. */
+ * callable with jinja_macro. `owner` is what jinja_owner gives while the macro's code runs. NULL
+ * on error. */
 const JinjaMacro *jinja_parse_macro(Arena *out, const JinjaBlock *block, void *owner, Diag *error);
 
 /* ---- What can be told without rendering ---- */

@@ -91,11 +91,11 @@ bool jinja_char_is_alnum(uint32_t c) {
     return jinja_char_is_digit(c) || jinja_char_is_letter(c);
 }
 
-bool jinja_char_is_lower(uint32_t c) {
+static bool is_lower(uint32_t c) {
     return c == SHARP_S || to_upper(c) != c;
 }
 
-bool jinja_char_is_upper(uint32_t c) {
+static bool is_upper(uint32_t c) {
     return c == DOTTED_CAPITAL_I || to_lower(c) != c;
 }
 
@@ -162,7 +162,7 @@ Str jinja_text_strip(Str text, const Str *characters, JinjaSides sides) {
 }
 
 static bool is_cased(uint32_t c) {
-    return jinja_char_is_lower(c) || jinja_char_is_upper(c);
+    return is_lower(c) || is_upper(c);
 }
 
 static bool wants_capital(JinjaCase style, uint32_t c, bool is_first, bool after_cased) {
@@ -174,7 +174,7 @@ static bool wants_capital(JinjaCase style, uint32_t c, bool is_first, bool after
     case JINJA_TITLE:
         return !after_cased;
     case JINJA_SWAP_CASE:
-        return jinja_char_is_lower(c);
+        return is_lower(c);
     case JINJA_LOWER:
     case JINJA_FOLD_CASE:
         break;
@@ -216,7 +216,7 @@ bool jinja_text_has_case(Str text, bool upper) {
     bool found = false;
     for (size_t offset = 0; offset < text.len;) {
         uint32_t c = text_next_character(text, &offset);
-        if (upper ? jinja_char_is_lower(c) : jinja_char_is_upper(c))
+        if (upper ? is_lower(c) : is_upper(c))
             return false;
         found = found || is_cased(c);
     }

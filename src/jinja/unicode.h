@@ -20,8 +20,6 @@ bool jinja_char_is_space(uint32_t c);
 bool jinja_char_is_letter(uint32_t c);
 bool jinja_char_is_digit(uint32_t c);
 bool jinja_char_is_alnum(uint32_t c);
-bool jinja_char_is_lower(uint32_t c);
-bool jinja_char_is_upper(uint32_t c);
 bool jinja_char_is_printable(uint32_t c);
 /* From 0 for '0' to 35 for 'z' or 'Z', and 36 for anything else. */
 int jinja_digit_value(char c);

@@ -94,6 +94,15 @@ typedef struct {
     size_t keyword_count;
 } JinjaArgs;
 
+/* Keyword arguments are numbered after the others. */
+static inline size_t jinja_argument_count(const JinjaArgs *args) {
+    return args->len + args->keyword_count;
+}
+
+static inline JinjaValue jinja_argument(const JinjaArgs *args, size_t index) {
+    return index < args->len ? args->items[index] : args->keywords[index - args->len].value;
+}
+
 typedef JinjaValue JinjaFunction(Jinja *jinja, void *self, const JinjaArgs *args);
 
 enum {

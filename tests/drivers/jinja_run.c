@@ -104,7 +104,7 @@ static JinjaValue make_set(Jinja *jinja, void *self, const JinjaArgs *args) {
 
 static JinjaValue render_text(Jinja *jinja, void *self, const JinjaArgs *args) {
     (void)self;
-    return jinja_render_string(jinja, jinja_str(jinja, one_argument(jinja, args)), NULL);
+    return jinja_render_string(jinja, jinja_str(jinja, one_argument(jinja, args)));
 }
 
 static const JinjaNative globals[] = {
@@ -125,7 +125,7 @@ static JinjaValue load_macro(Jinja *jinja, JinjaBlock *block) {
     return macro ? jinja_macro(macro) : jinja_fail_with(jinja, &error);
 }
 
-static bool resolve(Jinja *jinja, void *self, void *owner, Str name, JinjaValue *result) {
+static bool resolve(Jinja *jinja, void *self, Str name, JinjaValue *result) {
     const Run *run = self;
     *result = (JinjaValue){0};
     for (size_t i = 0; i < run->macros.len; i++)
@@ -134,8 +134,9 @@ static bool resolve(Jinja *jinja, void *self, void *owner, Str name, JinjaValue 
     for (size_t i = 0; i < COUNTOF(globals); i++)
         if (str_is(name, globals[i].name))
             *result = jinja_function(&globals[i], NULL);
+    const JinjaBlock *owner = jinja_owner(jinja);
     if (str_is(name, "asker"))
-        *result = jinja_string(owner ? ((const JinjaBlock *)owner)->name : STR("template"));
+        *result = jinja_string(owner ? owner->name : STR("template"));
     if (str_is(name, "modules"))
         *result = jinja_modules(jinja, (JinjaClock){1709210096, has_option(run, "guess_clock")});
     return result->kind != JINJA_UNDEFINED;
@@ -186,12 +187,12 @@ static bool run_render(Run *run, Diag *error) {
     Jinja *jinja = jinja_new(run->arena, &host);
     Str source = option(run, "template");
     if (str_is(option(run, "command"), "native")) {
-        buf_add(&run->report, jinja_repr(jinja, jinja_render_native(jinja, source, NULL)));
+        buf_add(&run->report, jinja_repr(jinja, jinja_render_native(jinja, source)));
         return !jinja_take_error(jinja, error);
     }
     const JinjaTemplate *template = jinja_parse(run->arena, (Place){STR("top")}, source, error);
     JinjaOutput output;
-    if (!template || !jinja_render(jinja, template, NULL, &output, error))
+    if (!template || !jinja_render(jinja, template, &output, error))
         return false;
     JinjaLines lines = jinja_output_lines(run->arena, &output);
     for (size_t i = 0; has_option(run, "lines") && i < lines.len; i++) {

@@ -30,10 +30,6 @@ static void add_text(Buf *key, Str text) {
     buf_add(key, text);
 }
 
-static JinjaValue argument_at(const JinjaArgs *args, size_t index) {
-    return index < args->len ? args->items[index] : args->keywords[index - args->len].value;
-}
-
 static bool is_target_text(const Run *run, Str text) {
     const Data *target = run->engine->target;
     for (size_t i = 0; i < target->len; i++)
@@ -62,8 +58,8 @@ static bool is_worth_a_key(const Run *run, const MacroCode *code, const JinjaArg
     if (run->job->live || jinja_effort(run->jinja).deepest_call > DEEPEST_CALL ||
         atomic_load_explicit(&code->misses, memory_order_relaxed) >= MOST_MISSES)
         return false;
-    for (size_t i = 0; i < args->len + args->keyword_count; i++)
-        if (!is_plain(run, argument_at(args, i)))
+    for (size_t i = 0; i < jinja_argument_count(args); i++)
+        if (!is_plain(run, jinja_argument(args, i)))
             return false;
     return true;
 }
@@ -87,8 +83,8 @@ static Hash key_of(const Run *run, const MacroCode *code, const JinjaArgs *args)
         add_text(&key, place->text);
         add_bytes(&key, (const void *)&place->text.ptr, sizeof place->text.ptr);
     }
-    for (size_t i = 0; i < args->len + args->keyword_count; i++) {
-        JinjaValue value = argument_at(args, i);
+    for (size_t i = 0; i < jinja_argument_count(args); i++) {
+        JinjaValue value = jinja_argument(args, i);
         if (i >= args->len)
             add_text(&key, args->keywords[i - args->len].name);
         buf_add_char(&key, (char)value.kind);
@@ -114,9 +110,9 @@ static StrVec possible_places(const Run *run, const JinjaArgs *args) {
     StrVec texts = {0};
     for (size_t i = 0; i < run->engine->target->len; i++)
         vec_push(run->arena, &texts, run->engine->target->items[i]->text);
-    for (size_t i = 0; i < args->len + args->keyword_count; i++)
-        if (argument_at(args, i).kind == JINJA_STRING)
-            vec_push(run->arena, &texts, argument_at(args, i).string);
+    for (size_t i = 0; i < jinja_argument_count(args); i++)
+        if (jinja_argument(args, i).kind == JINJA_STRING)
+            vec_push(run->arena, &texts, jinja_argument(args, i).string);
     return texts;
 }
 

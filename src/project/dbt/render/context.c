@@ -110,8 +110,8 @@ static bool find_name(Run *run, Str name, JinjaValue *result) {
     return find_global(run, symbol, result);
 }
 
-bool context_resolve(Jinja *jinja, void *self, void *owner, Str name, JinjaValue *result) {
-    (void)jinja, (void)owner;
+bool context_resolve(Jinja *jinja, void *self, Str name, JinjaValue *result) {
+    (void)jinja;
     Run *run = self;
     if (find_name(run, name, result))
         return true;
@@ -174,7 +174,7 @@ static JinjaValue call_render(Jinja *jinja, void *self, const JinjaArgs *args) {
     JinjaValue text;
     if (!jinja_bind(jinja, args, "render(string)", &text))
         return text;
-    return jinja_render_string(jinja, jinja_str(jinja, text), NULL);
+    return jinja_render_string(jinja, jinja_str(jinja, text));
 }
 
 static JinjaValue call_doc(Jinja *jinja, void *self, const JinjaArgs *args) {

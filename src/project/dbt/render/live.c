@@ -252,7 +252,7 @@ LiveText engine_render_live(const Engine *engine, const EngineLinks *links,
     job.live = live;
     Run *run = run_new(&job, NULL, 0, GUESSES_SHOWN);
     set_globals(run);
-    jinja_render(run->jinja, template, NULL, &run->output, &run->error);
+    jinja_render(run->jinja, template, &run->output, &run->error);
 
     result.error = unsupported(run);
     result.is_unsupported = diag_failed(&result.error);

@@ -67,10 +67,8 @@ static JinjaValue call_opaque(Jinja *jinja, void *self, const JinjaArgs *args) {
     if (str_starts_with(macro->name, STR("get_")) && str_ends_with(macro->name, STR("s")))
         return convert_texts(jinja, &(StrVec){&STR(STAND_IN_VALUE), 1});
     StrVec arguments = {0};
-    for (size_t i = 0; i < args->len; i++)
-        add_argument(run, &arguments, args->items[i], 0);
-    for (size_t i = 0; i < args->keyword_count; i++)
-        add_argument(run, &arguments, args->keywords[i].value, 0);
+    for (size_t i = 0; i < jinja_argument_count(args); i++)
+        add_argument(run, &arguments, jinja_argument(args, i), 0);
     Str list = strvec_join(run->arena, &arguments, STR(", "));
     return jinja_string(str_format(run->arena, OPAQUE_PREFIX "%.*s%s%.*s(%.*s)",
                                    STR_ARG(macro->package), macro->package.len > 0 ? "__" : "",

@@ -362,8 +362,8 @@ static JinjaValue resolve(Run *run, EngineRef ref, const JinjaArgs *args) {
     Jinja *jinja = run->jinja;
     Job *job = run->job;
     const char *function = ref.is_source ? "source" : "ref";
-    for (size_t i = 0; i < args->len + args->keyword_count; i++) {
-        JinjaValue value = i < args->len ? args->items[i] : args->keywords[i - args->len].value;
+    for (size_t i = 0; i < jinja_argument_count(args); i++) {
+        JinjaValue value = jinja_argument(args, i);
         if (value.doubt)
             jinja_approximate(jinja, value.doubt, "a relation named by");
         if (value.kind == JINJA_UNKNOWN)

@@ -123,7 +123,7 @@ static Run *render(Run *run) {
         run->result = run->job->evaluate(run);
         jinja_take_error(run->jinja, &run->error);
     } else {
-        jinja_render(run->jinja, run->job->template, NULL, &run->output, &run->error);
+        jinja_render(run->jinja, run->job->template, &run->output, &run->error);
         run->sql = run->output.text;
     }
     return run;

@@ -173,7 +173,7 @@ typedef struct Global {
 } Global;
 
 extern const Global context_globals[];
-bool context_resolve(Jinja *jinja, void *self, void *owner, Str name, JinjaValue *result);
+bool context_resolve(Jinja *jinja, void *self, Str name, JinjaValue *result);
 /* Gives a global another value in this run. */
 void context_set(Run *run, const char *name, JinjaValue value);
 /* A macro as a value. Fails if it does not parse. */

@@ -9,7 +9,7 @@ static JinjaValue doubt_of_call(Jinja *jinja, Str function, const JinjaArgs *arg
 
 static JinjaValue var_value(Run *run, Str name, const Data *data) {
     if (data->kind == DATA_STRING && jinja_has_markup(data->text))
-        return jinja_render_string(run->jinja, data->text, NULL);
+        return jinja_render_string(run->jinja, data->text);
     if (data_is_scalar(data))
         return convert_from_data(run->jinja, data);
     run_entangle(run);

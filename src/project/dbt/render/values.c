@@ -43,7 +43,7 @@ static const Run *evaluate(Job *job, Place place, Hash *doubt, Diag *error) {
 /* ---- YAML ---- */
 
 static JinjaValue evaluate_string(Run *run) {
-    JinjaValue value = jinja_render_native(run->jinja, run->job->input->text, NULL);
+    JinjaValue value = jinja_render_native(run->jinja, run->job->input->text);
     return value.kind == JINJA_UNDEFINED ? jinja_guess(jinja_string(STR("")), value.doubt) : value;
 }
 
