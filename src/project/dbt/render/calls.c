@@ -99,7 +99,7 @@ static Hash key_of(const Run *run, const MacroCode *code, const JinjaArgs *args)
 }
 
 static JinjaValue repeat(Run *run, const Call *call) {
-    library_note(run->engine, &call->macros);
+    sharing_note(run->engine, &call->macros);
     for (size_t i = 0; i < call->places.len; i++)
         place_add(run, call->places.items[i]);
     return jinja_restore(run->jinja, call->result);
@@ -140,11 +140,11 @@ static JinjaValue call_and_remember(Run *run, Hash key, JinjaValue macro, const 
     JinjaEffort before = jinja_effort(run->jinja);
     size_t entanglements = run->entanglements, places = run->places.len;
     Call call = {0};
-    Engine watched = library_watched(engine, &call.macros);
+    Engine watched = sharing_watched(engine, &call.macros);
     run->engine = &watched;
     call.result = jinja_call_macro(run->jinja, macro, args);
     run->engine = engine;
-    library_note(engine, &call.macros);
+    sharing_note(engine, &call.macros);
 
     JinjaEffort after = jinja_effort(run->jinja);
     call.steps = after.steps - before.steps;

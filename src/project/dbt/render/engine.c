@@ -1,6 +1,4 @@
 /* engine.c - make an engine: scan the macro files, and index every name. */
-#include <limits.h>
-
 #include "project/dbt/render/run.h"
 
 typedef struct {
@@ -85,9 +83,7 @@ static void add_macros(Arena *arena, Engine *engine, const MacroPackage *package
         }
         vec_push(arena, &engine->macros, macro);
         Symbol *symbol = add_symbol(arena, engine, macro->code->name);
-        Hash name = hash_str(macro->code->name);
-        symbol->bits[0] = (uint16_t)(name.low % (CHAR_BIT * sizeof(MacroNames)));
-        symbol->bits[1] = (uint16_t)(name.high % (CHAR_BIT * sizeof(MacroNames)));
+        sharing_choose_bits(symbol, macro->code->name);
         MacroVec *known = &symbol->macros;
         /* Of two definitions in one package, the later wins. */
         if (known->len > 0 && vec_last(known)->package == package)
@@ -167,7 +163,7 @@ static void add_dbt(Arena *arena, Engine *engine) {
     scan_file(arena, &file);
     add_macros(arena, engine, engine->dbt, &file);
     for (size_t i = 0; i < GLOBAL_COUNT; i++)
-        add_symbol(arena, engine, str_from(context_globals[i].name))->global = &context_globals[i];
+        add_symbol(arena, engine, str_from(globals_table[i].name))->global = &globals_table[i];
 }
 
 static bool is_secret(Str key) {
@@ -241,35 +237,6 @@ static Hash hash_settings(const Engine *engine) {
     return hash;
 }
 
-/* An error in a macro names its file and line, so those count too. */
-static bool is_same_macro(const Macro *a, const Macro *b) {
-    return str_eq(a->package->name, b->package->name) &&
-           hash_eq(a->code->text_hash, b->code->text_hash) &&
-           str_eq(a->code->block.path, b->code->block.path) &&
-           a->code->block.line == b->code->block.line;
-}
-
-static bool has_same_macros(const Symbol *symbol, const Symbol *other) {
-    bool is_same = other && symbol->macros.len == other->macros.len;
-    for (size_t i = 0; is_same && i < symbol->macros.len; i++)
-        is_same = is_same_macro(symbol->macros.items[i], other->macros.items[i]);
-    return is_same;
-}
-
-static void compare_macros(Arena *arena, Engine *engine, const Engine *similar) {
-    engine->similar_macros = similar->macros_hash;
-    for (size_t i = 0; i < engine->macros.len; i++) {
-        const Symbol *there = library_symbol(similar, engine->macros.items[i]->code->name);
-        engine->has_new_names |= !there || there->macros.len == 0;
-    }
-    for (size_t i = 0; i < similar->symbols.entries.len; i++) {
-        const MapEntry *entry = &similar->symbols.entries.items[i];
-        const Symbol *there = entry->value;
-        if (there->macros.len > 0 && !has_same_macros(there, library_symbol(engine, entry->key)))
-            vec_push(arena, &engine->changed, there);
-    }
-}
-
 Engine *engine_new(Arena *arena, Pool *pool, const EngineSetup *setup, const Engine *similar,
                    RefusalVec *unreadable) {
     Engine *engine = NEW(arena, Engine);
@@ -293,7 +260,7 @@ Engine *engine_new(Arena *arena, Pool *pool, const EngineSetup *setup, const Eng
         engine->hash = hash_mix_int(engine->hash, engine->overrides_name[part]);
     }
     if (similar && !hash_eq(engine->macros_hash, similar->macros_hash))
-        compare_macros(arena, engine, similar);
+        sharing_compare(arena, engine, similar);
     engine->hash = hash_mix(engine->hash, hash_settings(engine));
     return engine;
 }

@@ -1,54 +1,13 @@
 /* library.c - find macros and vars as dbt does. */
 #include "project/dbt/render/library.h"
 
-enum { WORD_BITS = 64 };
+#include "project/dbt/render/sharing.h"
 
 const Symbol *library_symbol(const Engine *engine, Str name) {
     const Symbol *symbol = map_get(&engine->symbols, name);
     if (symbol && symbol->macros.len > 0 && engine->used)
-        for (size_t i = 0; i < COUNTOF(symbol->bits); i++)
-            engine->used->words[symbol->bits[i] / WORD_BITS] |= UINT64_C(1)
-                                                                << symbol->bits[i] % WORD_BITS;
+        sharing_note_symbol(engine, symbol);
     return symbol;
-}
-
-Engine library_watched(const Engine *engine, MacroNames *used) {
-    Engine watched = *engine;
-    watched.used = used;
-    return watched;
-}
-
-const Engine *engine_watched(Arena *arena, const Engine *engine, MacroNames *used) {
-    Engine watched = library_watched(engine, used);
-    return arena_copy(arena, &watched, sizeof watched);
-}
-
-void library_note(const Engine *engine, const MacroNames *names) {
-    for (size_t i = 0; engine->used && i < COUNTOF(names->words); i++)
-        engine->used->words[i] |= names->words[i];
-}
-
-void library_note_all(const Engine *engine) {
-    if (engine->used)
-        memset(engine->used->words, 0xFF, sizeof engine->used->words);
-}
-
-static bool may_hold(const MacroNames *names, const Symbol *symbol) {
-    for (size_t i = 0; i < COUNTOF(symbol->bits); i++)
-        if (!(names->words[symbol->bits[i] / WORD_BITS] >> symbol->bits[i] % WORD_BITS & 1))
-            return false;
-    return true;
-}
-
-bool engine_agrees(const Engine *engine, const Engine *other, const MacroNames *used) {
-    if (hash_eq(engine->macros_hash, other->macros_hash))
-        return true;
-    if (!used || engine->has_new_names || !hash_eq(engine->similar_macros, other->macros_hash))
-        return false;
-    for (size_t i = 0; i < engine->changed.len; i++)
-        if (may_hold(used, engine->changed.items[i]))
-            return false;
-    return true;
 }
 
 const MacroPackage *library_package(const Engine *engine, Str name) {

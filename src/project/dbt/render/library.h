@@ -55,7 +55,7 @@ typedef struct {
     uint16_t bits[2]; /* of the name in a MacroNames, if it has macros */
     const MacroPackage *package;
     VarVec vars;
-    const struct Global *global; /* see context.c */
+    const struct Global *global; /* see globals.c */
 } Symbol;
 
 typedef enum { GRAPH_NODES, GRAPH_SOURCES, GRAPH_EXPOSURES, GRAPH_UNLISTED } GraphPart;
@@ -109,13 +109,6 @@ const Data *engine_visible_target(Arena *arena, const Engine *engine, const Data
 
 /* NULL if the name means nothing. All that knows a macro by its name finds it here. */
 const Symbol *library_symbol(const Engine *engine, Str name);
-
-/* A copy of the engine, which adds to `used` the macros that are looked up through it. */
-Engine library_watched(const Engine *engine, MacroNames *used);
-/* For work that is not done again: it used these macros. */
-void library_note(const Engine *engine, const MacroNames *names);
-/* For work that may have used any. */
-void library_note_all(const Engine *engine);
 
 /* The package of that name, or else the root project. */
 const MacroPackage *library_package(const Engine *engine, Str name);

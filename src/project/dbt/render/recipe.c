@@ -50,7 +50,7 @@ static void widen(Walk *walk, unsigned traits) {
         walk_vars(walk, &engine->vars);
     if (!(traits & (CALLS_ANY_MACRO | CALLS_ANY_IMPLEMENTATION)))
         return;
-    library_note_all(engine);
+    sharing_note_all(engine);
     for (size_t i = 0; i < engine->macros.len; i++)
         if (traits & CALLS_ANY_MACRO ||
             is_implementation(engine, engine->macros.items[i]->code->name))
@@ -62,7 +62,7 @@ static Walk walk_from(const Engine *engine, Str package, const Survey *start, Wo
     vec_push(worker->scratch, &walk.found, start);
     for (size_t next = 0; next < walk.found.len; next++) {
         const Survey *survey = walk.found.items[next];
-        library_note(engine, &survey->names);
+        sharing_note(engine, &survey->names);
         walk.hash = hash_add(walk.hash, survey->hash);
         walk.fields |= survey->fields;
         for (size_t i = 0; i < survey->macros.len; i++)
@@ -90,7 +90,7 @@ typedef struct {
 
 static const Recipe *make_recipe(const Engine *engine, Str package, Str text, Worker *worker) {
     Recipe *recipe = NEW(worker->keep, Recipe);
-    Engine watched = library_watched(engine, &recipe->macros);
+    Engine watched = sharing_watched(engine, &recipe->macros);
     Walk walk = walk_from(&watched, package, survey_of_text(engine, text, worker), worker);
     recipe->hash = walk.hash;
     recipe->reads_meta = walk.traits & (READS_MODEL | READS_CONFIG) &&
@@ -105,7 +105,7 @@ static const Recipe *recipe_of_text(const Engine *engine, Str package, Str text,
         recipe = make_recipe(engine, package, text, worker);
         memo_put(worker->keep, engine->recipes, key, recipe);
     }
-    library_note(engine, &recipe->macros);
+    sharing_note(engine, &recipe->macros);
     return recipe;
 }
 
@@ -151,7 +151,7 @@ Hash recipe_of_calls(const Job *job, bool *reads_graph) {
     vec_push(job->worker->scratch, &walk.found, start);
     for (size_t next = 0; next < walk.found.len; next++) {
         const Survey *survey = walk.found.items[next];
-        library_note(engine, &survey->names);
+        sharing_note(engine, &survey->names);
         *reads_graph |= (survey->traits & READS_GRAPH) != 0;
         for (size_t i = 0; i < survey->called; i++) {
             Macro *macro = survey->macros.items[i];

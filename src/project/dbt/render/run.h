@@ -7,6 +7,7 @@
 
 #include "jinja/render.h"
 #include "project/dbt/render/library.h"
+#include "project/dbt/render/sharing.h"
 
 enum { PATH_LIMIT = 16, GLOBAL_COUNT = 45 };
 
@@ -89,8 +90,8 @@ struct Run {
     Jinja *jinja;
     DecisionVec decisions; /* those that are given at the start are replayed */
     size_t given, asked;
-    bool is_flipped; /* some decision so far went against its guess */
-    size_t entanglements;
+    bool is_flipped;      /* some decision so far went against its guess */
+    size_t entanglements; /* see run_entangle */
 
     JinjaOutput output;
     Str sql;           /* the output's text, until repair.c rewrites it */
@@ -160,7 +161,7 @@ Str run_source(Run *run);
 #define QUESTION_INCREMENTAL STR("incremental")
 #define QUESTION_THIS_EXISTS STR("this exists")
 
-/* ---- context.c: the global names ---- */
+/* ---- globals.c ---- */
 
 /* Either a function, or a value that `make` gives once in each run. */
 typedef struct Global {
@@ -172,12 +173,19 @@ typedef struct Global {
     JinjaValue (*make)(Run *run);
 } Global;
 
-extern const Global context_globals[];
+extern const Global globals_table[];
+
+/* ---- context.c: what a name means ---- */
+
+/* For JinjaHost.resolve. */
 bool context_resolve(Jinja *jinja, void *self, Str name, JinjaValue *result);
 /* Gives a global another value in this run. */
 void context_set(Run *run, const char *name, JinjaValue value);
 /* A macro as a value. Fails if it does not parse. */
 JinjaValue context_macro(Run *run, const Macro *macro);
+/* The globals `context` and `builtins`. */
+JinjaValue context_all_names(Run *run);
+JinjaValue context_builtins(Run *run);
 
 /* ---- calls.c ---- */
 

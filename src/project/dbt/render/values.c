@@ -62,7 +62,7 @@ static const Value *evaluate_value(Job *job, const Data *string, bool wants_doub
     Job watched = *job;
     watched.engine = engine_watched(job->worker->scratch, job->engine, &value.macros);
     const Run *run = evaluate(&watched, place, wants_doubt ? &value.doubt : NULL, error);
-    library_note(job->engine, &value.macros);
+    sharing_note(job->engine, &value.macros);
     if (!run)
         return NULL;
     value.data = convert_to_data(run->jinja, keep, run->result);
@@ -81,7 +81,7 @@ static const Data *render_string(Job *job, const Data *string, Hash *doubt, Diag
         return NULL;
     if (values)
         memo_put(keep, values, key, value);
-    library_note(job->engine, &value->macros);
+    sharing_note(job->engine, &value->macros);
     if (doubt)
         *doubt = hash_add(*doubt, value->doubt);
     Data *data = arena_copy(keep, value->data, sizeof *data);
@@ -165,14 +165,14 @@ static const Name *name_by_macro(const Engine *engine, const EngineNode *node, c
     if (known)
         return known;
     Name *name = NEW(worker->keep, Name);
-    Engine watched = library_watched(engine, &name->macros);
+    Engine watched = sharing_watched(engine, &name->macros);
     Job job = job_new(&watched, JOB_NAME, macro->package->name, worker);
     job.node = node;
     job.evaluate = evaluate_name;
     job.input = custom;
     job.naming_macro = macro;
     const Run *run = evaluate(&job, node->place, &name->doubt, error);
-    library_note(engine, &name->macros);
+    sharing_note(engine, &name->macros);
     if (!run)
         return NULL;
     name->text = str_copy(worker->keep, str_trim(convert_argument(run->jinja, run->result)));
@@ -192,7 +192,7 @@ bool engine_name(const Engine *engine, const EngineNode *node, EngineNamePart pa
     const Name *made = name_by_macro(engine, node, macro, custom, worker, error);
     if (!made)
         return false;
-    library_note(engine, &made->macros);
+    sharing_note(engine, &made->macros);
     *name = made->text;
     if (doubt)
         *doubt = hash_add(*doubt, made->doubt);
