@@ -49,11 +49,11 @@ static bool is_string(const JinjaNode *node) {
     return node && node->kind == JINJA_NODE_STRING;
 }
 
-/* Whether all that `node` asks of its subject is spelled out. */
-static bool pins_subject(const JinjaNode *node) {
-    return node->kind == JINJA_NODE_ATTRIBUTE ||
+/* Whether all that `node` asks of its subject is spelled out. `x.get(name)` is `x[name]`. */
+static bool pins_subject(const JinjaNode *node, bool is_pinned) {
+    return (node->kind == JINJA_NODE_ATTRIBUTE && (is_pinned || !str_is(node->text, "get"))) ||
            (node->kind == JINJA_NODE_ITEM && is_string(node->operand)) ||
-           (node->kind == JINJA_NODE_CALL && is_string(node->items));
+           (node->kind == JINJA_NODE_CALL && (!node->items || is_string(node->items)));
 }
 
 static void note_mention(Walk *walk, const JinjaNode *node, bool is_pinned) {
@@ -81,7 +81,7 @@ static void walk_list(Walk *walk, const JinjaNode *node, bool is_pinned) {
         buf_add_char(&walk->stream, (char)node->kind);
         put_text(walk, node->text);
         buf_add(&walk->stream, (Str){(const char *)&node->integer, sizeof node->integer});
-        walk_list(walk, node->subject, pins_subject(node));
+        walk_list(walk, node->subject, pins_subject(node, is_pinned));
         walk_list(walk, node->operand, false);
         walk_list(walk, node->condition, false);
         walk_list(walk, node->items, false);

@@ -49,7 +49,8 @@ typedef struct {
     StrVec attributes; /* every `b` of an `a.b` */
     StrVec strings;    /* every string literal */
     /* The globals, attributes and literal keys through which a computed name may be looked up: all
-     * but those only ever used as `x('literal', ...)`, `x['literal']` or `x.attribute`. */
+     * but those only ever used as `x()`, `x('literal', ...)`, `x['literal']` or `x.attribute`.
+     * `x.get(name)` counts as `x[name]`. */
     StrVec computed;
 } JinjaFacts;
 

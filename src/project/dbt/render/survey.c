@@ -34,6 +34,7 @@ static unsigned traits_of_global(Str name) {
         {"graph", READS_GRAPH},
         {"selected_resources", READS_GRAPH},
         {"context", CALLS_BY_CONTEXT},
+        {"builtins", CALLS_BY_CONTEXT},
         {"render", READS_ANY_VAR | CALLS_ANY_MACRO | READS_TARGET | READS_CONFIG},
     };
     for (size_t i = 0; i < COUNTOF(globals); i++)
@@ -42,15 +43,24 @@ static unsigned traits_of_global(Str name) {
     return 0;
 }
 
+/* Whether an attribute or a key may be a global, as in `builtins.var` and `context['graph']`. */
+static bool lists_globals(const JinjaFacts *facts) {
+    return strvec_contains(&facts->globals, STR("context")) ||
+           strvec_contains(&facts->globals, STR("builtins"));
+}
+
 static void survey_computed(Surveyor *surveyor, const JinjaFacts *facts) {
     Survey *survey = surveyor->survey;
     bool has_context = strvec_contains(&facts->globals, STR("context"));
+    bool has_global_members = lists_globals(facts);
     for (size_t i = 0; i < facts->computed.len; i++) {
         Str name = facts->computed.items[i];
         const Symbol *symbol = library_symbol(surveyor->engine, name);
-        bool is_global = strvec_contains(&facts->globals, name);
+        bool is_global = strvec_contains(&facts->globals, name) || has_global_members;
         if ((str_is(name, "var") && is_global) || str_is(name, "has_var"))
             survey->traits |= READS_ANY_VAR;
+        else if (str_is(name, "render") && is_global)
+            survey->traits |= traits_of_global(name);
         else if (str_is(name, "dispatch"))
             survey->traits |= CALLS_ANY_IMPLEMENTATION;
         else if ((symbol && symbol->package && is_global) ||
@@ -86,6 +96,7 @@ static void survey_facts(Surveyor *surveyor, const JinjaFacts *facts) {
         if (symbol && symbol->package && symbol->package->is_missing)
             survey_missing(surveyor, facts, symbol->package->name);
     }
+    bool has_global_members = lists_globals(facts);
     bool has_config = strvec_contains(&facts->globals, STR("config"));
     for (size_t i = 0; i < facts->attributes.len; i++) {
         Str name = facts->attributes.items[i];
@@ -97,6 +108,9 @@ static void survey_facts(Surveyor *surveyor, const JinjaFacts *facts) {
             survey->traits |= READS_META;
         if (str_is(name, "dispatch"))
             survey->traits |= DISPATCHES;
+        /* Relations have a `render` too. survey_computed tells the two apart. */
+        if (has_global_members && !str_is(name, "render"))
+            survey->traits |= traits_of_global(name);
     }
     /* `config` may be handed to a macro, which reads it under any name. */
     if (has_config && strvec_contains(&facts->computed, STR("config")) && survey->macros.len > 0)
