@@ -97,9 +97,7 @@ static WalkStep stop_at_computation(void *context, const Node *node) {
     NodeKind kind = node_kind(node);
     if (kind == EXPR_COLUMN || kind == NODE_ROW || node_is_rows(node) || !node->row_bits)
         return WALK_PAST;
-    bool passes_on = kind == EXPR_VIA || kind == EXPR_IF_JOINED || kind == EXPR_CHOICE ||
-                     kind == EXPR_ARM || kind == EXPR_EITHER || kind == EXPR_FIRST_OF;
-    return passes_on ? WALK_INTO : WALK_STOP;
+    return node_passes_on(node) || node_is_guess(node) ? WALK_INTO : WALK_STOP;
 }
 
 static ColumnDescription describe_column(Arena *out, SourceFinder *finder, const Node *value) {

@@ -49,9 +49,8 @@ static bool certainly_exists(const Expander *e, const Node *candidate) {
         Str key = known_key(e->arena, candidate->args[0]->head.name, candidate->head.name);
         return map_find(&e->known->keys, key) != NULL;
     }
-    bool passes_on = kind == EXPR_VIA || kind == EXPR_IF_JOINED || kind == EXPR_CHOICE ||
-                     kind == EXPR_ARM || kind == EXPR_EITHER;
-    return passes_on && certainly_exists(e, candidate->args[0]);
+    return (node_passes_on(candidate) || kind == EXPR_EITHER) &&
+           certainly_exists(e, candidate->args[0]);
 }
 
 /* The candidate that a guess must mean, or NULL. */
@@ -235,7 +234,7 @@ static const Node *expand_once(Expander *e, const Node *node) {
         return instance_of(e, node->args[0])->rows;
     if (kind == EXPR_VIA)
         return expand_via(e, node);
-    if (kind == EXPR_EITHER || kind == EXPR_FIRST_OF) {
+    if (node_is_guess(node)) {
         const Node *placed = place_name(e, node);
         if (placed) {
             vec_push(e->arena, &e->result.placed, node);

@@ -106,13 +106,13 @@ static const Type *shared_type(Plan *plan, const Node *expr) {
 
 /* ---- Calls ---- */
 
-static bool is_text(Plan *plan, const Node *expr) {
+bool infer_is_text(Plan *plan, const Node *expr) {
     return is_literal(expr, LITERAL_STRING) || type_is(type_of(plan, expr), TYPE_TEXT);
 }
 
 static const Type *joined_type(Plan *plan, const Node *call, size_t count) {
     for (size_t i = 0; i < count; i++)
-        if (!is_text(plan, call->args[i]))
+        if (!infer_is_text(plan, call->args[i]))
             return NULL;
     return plain_text(plan);
 }

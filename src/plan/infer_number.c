@@ -1,6 +1,6 @@
 #include "plan/infer_number.h"
 
-enum { INTEGER_BITS = 32, BIGINT_BITS = 64, DOUBLE_BITS = 64 };
+enum { INTEGER_BITS = 32, BIGINT_BITS = 64 };
 /* DuckDB keeps a decimal of up to 18 digits in 64 bits, and prefers to stay there. */
 enum { SHORT_DECIMAL_DIGITS = 18, MOST_DECIMAL_DIGITS = 38 };
 
@@ -86,16 +86,12 @@ static const Type *wider_integer(Plan *plan, const Type *a, const Type *b) {
     return infer_is_exact(wider) ? wider : infer_vague(TYPE_INTEGER);
 }
 
-static bool is_double(const Type *type) {
-    return type_is(type, TYPE_FLOAT) && type->precision == DOUBLE_BITS;
-}
-
 const Type *infer_wider(Plan *plan, const Type *a, const Type *b) {
     if (!infer_is_number(a) || !infer_is_number(b))
         return NULL;
     if (a->family == TYPE_INTEGER && b->family == TYPE_INTEGER)
         return wider_integer(plan, a, b);
-    if (is_double(a) || is_double(b))
+    if (type_is_double(a) || type_is_double(b))
         return double_type(plan);
     if (a->family == TYPE_FLOAT || b->family == TYPE_FLOAT)
         return infer_vague(TYPE_FLOAT);
@@ -197,7 +193,7 @@ const Type *infer_sum(Plan *plan, const Type *input) {
 const Type *infer_average(Plan *plan, const Type *input) {
     if (!infer_is_number(input))
         return NULL;
-    if (infer_in(plan, IN_DUCKDB) || is_double(input))
+    if (infer_in(plan, IN_DUCKDB) || type_is_double(input))
         return double_type(plan);
     if (infer_in(plan, IN_POSTGRES))
         return input->family == TYPE_FLOAT ? double_type(plan) : infer_named(plan, "numeric");
@@ -209,7 +205,7 @@ const Type *infer_average(Plan *plan, const Type *input) {
 const Type *infer_rounded(Plan *plan, const Type *input) {
     /* Databricks rounds a double down to a bigint, and a whole number's result varies widely. */
     if (type_is(input, TYPE_FLOAT) && !infer_in(plan, IN_DATABRICKS))
-        return is_double(input) ? input : infer_vague(TYPE_FLOAT);
+        return type_is_double(input) ? input : infer_vague(TYPE_FLOAT);
     if (!type_is(input, TYPE_DECIMAL))
         return NULL;
     return infer_in(plan, IN_POSTGRES) ? infer_named(plan, "numeric") : infer_vague(TYPE_DECIMAL);

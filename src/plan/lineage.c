@@ -253,11 +253,6 @@ static Fields take_field(Str key, Fields *next) {
     return (Fields){key, (size_t)position, next};
 }
 
-static bool passes_value_on(NodeKind kind) {
-    return kind == EXPR_VIA || kind == EXPR_IF_JOINED || kind == EXPR_CHOICE || kind == EXPR_ARM ||
-           kind == NODE_ROW;
-}
-
 /* The order of an ARRAY subquery is part of its value, as an aggregate's is. */
 static void trace_array_order(Tracer *t, const Node *subquery) {
     const Node *rows = subquery->args[SUBQUERY_ARG_ROWS];
@@ -284,7 +279,7 @@ static void trace_value(Tracer *t, const Node *node, Fields *fields) {
         find_input(t, node, false);
         return;
     }
-    t->is_computed |= !passes_value_on(kind);
+    t->is_computed |= !node_passes_on(node) && kind != NODE_ROW;
     t->column->aggregates_rows |= kind == EXPR_AGGREGATE || kind == EXPR_WINDOW ||
                                   function_has(node->head.function, FN_AGGREGATE);
     const Node *field = field_taken(node);

@@ -5,7 +5,7 @@
 enum {
     INTEGERS_ADAPT = IN_DUCKDB,
     STRINGS_ADAPT = IN_DUCKDB | IN_POSTGRES | IN_REDSHIFT | IN_BIGQUERY,
-    INTEGER_BITS = 32,
+
 };
 
 static bool is_string(const Node *value) {

@@ -266,6 +266,17 @@ static inline bool node_is(const Node *node, NodeKind kind, unsigned op) {
 
 bool node_has_modifier(const Node *call, Modifier modifier);
 
+/* Whether it only says which tuple a value comes from, and hands that value on as it is. */
+static inline bool node_passes_on(const Node *node) {
+    NodeKind kind = node_kind(node);
+    return kind == EXPR_VIA || kind == EXPR_IF_JOINED || kind == EXPR_CHOICE || kind == EXPR_ARM;
+}
+
+/* Whether it is a name with several candidates. */
+static inline bool node_is_guess(const Node *node) {
+    return node_kind(node) == EXPR_EITHER || node_kind(node) == EXPR_FIRST_OF;
+}
+
 static inline bool node_is_rows(const Node *node) {
     NodeKind kind = node_kind(node);
     return (kind >= REL_ONE && kind <= REL_OPAQUE) || kind >= REL_BLOCK;

@@ -28,12 +28,9 @@ static void set_value(Pairer *p, size_t index, size_t side, const Node *value) {
 /* The keys that a rest hides are compared by name, so the rest itself is compared without them. */
 static const Node *without_hidden(void *context, const Node *value) {
     Plan *plan = context;
-    NodeKind kind = node_kind(value);
-    if (kind == EXPR_REST)
+    if (node_kind(value) == EXPR_REST)
         return node_make(plan, value->head, value->args, 1);
-    bool passes_on =
-        kind == EXPR_VIA || kind == EXPR_IF_JOINED || kind == EXPR_CHOICE || kind == EXPR_ARM;
-    return passes_on ? NULL : value;
+    return node_passes_on(value) ? NULL : value;
 }
 
 static void list_columns(Pairer *p, size_t side) {

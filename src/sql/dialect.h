@@ -1,6 +1,6 @@
 /* dialect.h - how the SQL dialects differ, as a table.
  *
- * Code asks a dialect for a rule. It does not ask which dialect it is. */
+ * Syntax and name resolution have tables of their own, in sql/grammar.h and plan/bind/rules.h. */
 #pragma once
 
 #include "base/str.h"

@@ -54,6 +54,11 @@ static inline bool type_is(const Type *type, TypeFamily family) {
     return type && type->family == family;
 }
 
+static inline bool type_is_double(const Type *type) {
+    enum { DOUBLE_BITS = 64 };
+    return type_is(type, TYPE_FLOAT) && type->precision == DOUBLE_BITS;
+}
+
 /* Whether two values of the type that compare equal can never be told apart. Not so for floats
  * (0 and -0), intervals, decimals of free scale, and text where collations or padding apply. */
 bool type_equality_is_identity(const Dialect *dialect, const Type *type);

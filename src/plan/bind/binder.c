@@ -87,15 +87,10 @@ void binder_note_stars(Binder *b, const From *from) {
         binder_note_star(b, from->ranges.items[i]);
 }
 
-/* A name reaches a table's column through these. Of a union it names only the first branch. */
-static bool passes_name_on(const Node *value) {
-    NodeKind kind = node_kind(value);
-    return kind == EXPR_VIA || kind == EXPR_IF_JOINED || kind == EXPR_GROUP_KEY ||
-           kind == EXPR_CHOICE || kind == EXPR_ARM;
-}
-
 void binder_note_named(Binder *b, const Node *value) {
-    for (; passes_name_on(value); value = value->args[ARG_VALUE])
+    /* Of a union, a name reaches only the first branch. */
+    for (; node_passes_on(value) || node_kind(value) == EXPR_GROUP_KEY;
+         value = value->args[ARG_VALUE])
         if (!nodemap_add(b->arena, &b->noted, value))
             return;
     if (node_kind(value) != EXPR_COLUMN || !nodemap_add(b->arena, &b->noted, value))

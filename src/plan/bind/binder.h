@@ -210,10 +210,24 @@ const Range *name_find_range(Binder *b, const Scope *scope, const AstName *parts
 const Node *name_whole_row(Binder *b, const Range *range);
 /* Records that `scope` reads a value of `owner`, which is it or an outer scope. */
 void name_note_read(Binder *b, const Scope *scope, const Scope *owner, const Node *value);
-/* Reports that `columns` lacks this name. */
-const Node *name_missing(Binder *b, AstName name, const Columns *columns, Str owner);
 
-/* ---- expr.c, calls.c, windows.c, fields.c ---- */
+/* ---- name_problems.c: each records a problem, and returns an EXPR_ERROR ---- */
+
+/* `columns` lacks this name. */
+const Node *name_missing(Binder *b, AstName name, const Columns *columns, Str owner);
+const Node *name_missing_range(Binder *b, const Scope *scope, AstName name);
+const Node *name_ambiguous(Binder *b, AstName written, const From *from, const Column *one,
+                           const Column *other);
+
+/* ---- survey.c ---- */
+
+/* The ITEM_ flags of an expression, which may be NULL. */
+unsigned expr_survey(Binder *b, const AstExpr *expr);
+unsigned expr_survey_window(Binder *b, const AstWindow *window);
+/* Its first call of COLUMNS(...) that is not unpacked, or NULL. */
+const AstExpr *expr_find_columns_call(const AstExpr *expr);
+
+/* ---- expr.c, intervals.c, subqueries.c, calls.c, windows.c, fields.c ---- */
 
 const Node *expr_bind(Binder *b, const Scope *scope, const AstExpr *expr);
 void expr_bind_all(Binder *b, const Scope *scope, const AstExprVec *exprs, NodeVec *values);
@@ -221,14 +235,14 @@ static inline bool expr_is_string(const AstExpr *expr) {
     return expr->kind == AST_LITERAL && expr->literal == AST_STRING;
 }
 
-/* The ITEM_ flags of an expression, which may be NULL. */
-unsigned expr_survey(Binder *b, const AstExpr *expr);
-unsigned expr_survey_window(Binder *b, const AstWindow *window);
-/* Its first call of COLUMNS(...) that is not unpacked, or NULL. */
-const AstExpr *expr_find_columns_call(const AstExpr *expr);
 const Node *expr_sort_key(Binder *b, const AstOrder *order, const Node *value);
 void expr_bind_order(Binder *b, const Scope *scope, const AstOrderVec *order, NodeVec *keys);
 const Node *interval_bind(Binder *b, const Scope *scope, const AstExpr *expr);
+
+const Node *subquery_bind(Binder *b, const Scope *scope, const AstExpr *expr);
+/* Whether an operator is `x in (select ...)`, `x > all (select ...)` or one of their kin. */
+bool subquery_is_compared(const AstExpr *expr);
+const Node *subquery_bind_comparison(Binder *b, const Scope *scope, const AstExpr *expr);
 
 const Node *call_bind(Binder *b, const Scope *scope, const AstExpr *expr);
 /* The call alone, whatever kind of function it is. */

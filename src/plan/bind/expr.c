@@ -1,4 +1,4 @@
-/* Expressions other than names and calls. */
+/* Expressions other than names, calls and subqueries. */
 #include "base/buf.h"
 #include "plan/bind/binder.h"
 #include "plan/infer.h"
@@ -12,56 +12,11 @@ void expr_bind_all(Binder *b, const Scope *scope, const AstExprVec *exprs, NodeV
     }
 }
 
-static unsigned survey_all(Binder *b, const AstExprVec *exprs) {
-    unsigned has = 0;
-    for (size_t i = 0; i < exprs->len; i++)
-        has |= expr_survey(b, exprs->items[i]);
-    return has;
-}
-
-unsigned expr_survey_window(Binder *b, const AstWindow *window) {
-    unsigned has = survey_all(b, &window->partition);
-    for (size_t i = 0; i < window->order.len; i++)
-        has |= expr_survey(b, window->order.items[i].expr);
-    return has;
-}
-
-unsigned expr_survey(Binder *b, const AstExpr *expr) {
-    if (!expr)
-        return 0;
-    unsigned has = survey_all(b, &expr->args);
-    for (size_t i = 0; expr->kind == AST_STAR && i < expr->star->replace.len; i++)
-        has |= expr_survey(b, expr->star->replace.items[i].expr);
-    if (expr->kind != AST_CALL)
-        return has;
-
-    const AstWindow *over = expr->call->over;
-    if (over) {
-        has |= ITEM_WINDOW | expr_survey_window(b, over);
-    } else if (call_is_aggregate(b, expr)) {
-        has |= ITEM_AGGREGATE;
-    } else if (binder_has(b, RULE_COLUMN_PATTERNS) && call_is_named(expr, "columns")) {
-        has |= ITEM_COLUMNS_CALL;
-    } else if (call_is_named(expr, "unpack")) {
-        has &= ~(unsigned)ITEM_COLUMNS_CALL;
-    }
-    return has;
-}
-
-const AstExpr *expr_find_columns_call(const AstExpr *expr) {
-    if (call_is_named(expr, "columns"))
-        return expr;
-    const AstExpr *found = NULL;
-    for (size_t i = 0; !found && !call_is_named(expr, "unpack") && i < expr->args.len; i++)
-        found = expr_find_columns_call(expr->args.items[i]);
-    return found;
-}
-
 const Node *expr_sort_key(Binder *b, const AstOrder *order, const Node *value) {
     bool descending = order->direction == AST_DESCENDING;
     bool nulls_first = order->nulls == AST_NULLS_FIRST;
-    if (order->nulls == AST_NULLS_DEFAULT && b->rules->nulls != NULLS_ALWAYS_LAST)
-        nulls_first = descending == (b->rules->nulls == NULLS_LARGEST);
+    if (order->nulls == AST_NULLS_DEFAULT)
+        nulls_first = bind_rules_nulls_come_first(b->rules, descending);
     if (order->using_operator.len)
         value = MAKE_CALL(b, "ordered using", value, node_keyword(b->plan, order->using_operator),
                           make_number(b, order->nulls));
@@ -104,63 +59,6 @@ static const Node *bind_literal(Binder *b, const AstExpr *expr) {
     }
     buf_add_char(&spelling, '\'');
     return node_literal(b->plan, LITERAL_OTHER, buf_str(&spelling));
-}
-
-/* ---- Subqueries ---- */
-
-/* `operand` may be NULL. */
-static const Node *bind_subquery(Binder *b, const Scope *scope, const AstQuery *query,
-                                 SubqueryKind kind, Str name, const Node *operand) {
-    Relation relation = relation_bind(b, scope, query, false);
-    NodeVec args = {0};
-    vec_push(b->arena, &args, relation.rows);
-    const Node *columns =
-        kind == SUBQUERY_EXISTS ? node_list(b->plan, NULL, 0) : relation_values(b, &relation);
-    vec_push(b->arena, &args, columns);
-    if (operand && node_is(operand, EXPR_CALL, CALL_ROW) && str_is(operand->head.name, "row") &&
-        columns->count > 1) {
-        nodevec_add_args(b->plan, &args, operand);
-    } else if (operand) {
-        vec_push(b->arena, &args, operand);
-    }
-    const Node *subquery = make_node(b, EXPR_SUBQUERY, kind, name, &args);
-    bool is_volatile = (relation.rows->holds | columns->holds) & HOLDS_SITE;
-    return is_volatile ? make_draw(b, scope, subquery) : subquery;
-}
-
-static const Node *bind_bare_subquery(Binder *b, const Scope *scope, const AstExpr *expr) {
-    switch (expr->subquery) {
-    case AST_SUBQUERY_SCALAR:
-        return bind_subquery(b, scope, expr->query, SUBQUERY_SCALAR, (Str){0}, NULL);
-    case AST_SUBQUERY_EXISTS:
-        return bind_subquery(b, scope, expr->query, SUBQUERY_EXISTS, (Str){0}, NULL);
-    case AST_SUBQUERY_ARRAY:
-        return bind_subquery(b, scope, expr->query, SUBQUERY_ARRAY, (Str){0}, NULL);
-    case AST_SUBQUERY_ROWS:
-        break;
-    }
-    /* A table that is passed to a function shows it the names of its columns too. */
-    Relation relation = relation_bind(b, scope, expr->query, false);
-    const Node *row = make_row(b, STR("row of"), &relation.columns);
-    const Node *rows =
-        NODE(b->plan, EXPR_SUBQUERY, SUBQUERY_ARRAY, relation.rows, node_list(b->plan, &row, 1));
-    return MAKE_CALL(b, "table of", rows->holds & HOLDS_SITE ? make_draw(b, scope, rows) : rows);
-}
-
-static bool compares_with_rows(const AstExpr *expr) {
-    const AstExpr *last = expr->args.len == 2 ? expr->args.items[1] : NULL;
-    return last && last->kind == AST_SUBQUERY && last->subquery == AST_SUBQUERY_ROWS;
-}
-
-/* `x > all (select ...)` and its kin. */
-static const Node *bind_quantified(Binder *b, const Scope *scope, const AstExpr *expr) {
-    const Node *operand = expr_bind(b, scope, expr->args.items[0]);
-    const AstQuery *query = expr->args.items[1]->query;
-    if (expr->op == AST_OP_IN_QUERY || str_is(expr->text, "= any"))
-        return bind_subquery(b, scope, query, SUBQUERY_IN, (Str){0}, operand);
-    SubqueryKind kind = str_ends_with(expr->text, STR(" all")) ? SUBQUERY_ALL : SUBQUERY_ANY;
-    Str comparison = str_slice(expr->text, 0, str_rfind_char(expr->text, ' '));
-    return bind_subquery(b, scope, query, kind, comparison, operand);
 }
 
 /* ---- Operators ---- */
@@ -275,8 +173,8 @@ static bool is_conditional(AstOp op) {
 }
 
 static const Node *bind_operator(Binder *b, const Scope *scope, const AstExpr *expr) {
-    if (compares_with_rows(expr))
-        return bind_quantified(b, scope, expr);
+    if (subquery_is_compared(expr))
+        return subquery_bind_comparison(b, scope, expr);
     if (expr->op == AST_OP_OTHER && str_is(expr->text, "interval"))
         return interval_bind(b, scope, expr);
 
@@ -406,7 +304,7 @@ static const Node *bind_kind(Binder *b, const Scope *scope, const AstExpr *expr)
     case AST_FIELD:
         return bind_field(b, scope, expr);
     case AST_SUBQUERY:
-        return bind_bare_subquery(b, scope, expr);
+        return subquery_bind(b, scope, expr);
     case AST_LAMBDA:
         return bind_lambda(b, scope, expr);
     case AST_NAMED:

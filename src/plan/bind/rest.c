@@ -25,7 +25,7 @@ static const Node *refill_slots(void *context, const Node *node) {
     if (kind == EXPR_REST || (is_named && rest_is_slot(node->head.name)))
         return refill->fill(refill, node);
 
-    if (kind == EXPR_CHOICE || kind == EXPR_EITHER || kind == EXPR_FIRST_OF) {
+    if (kind == EXPR_CHOICE || node_is_guess(node)) {
         const Node *done = nodemap_get(&refill->choices, node);
         if (!done) {
             done = node_map_args(refill->plan, node, refill_slots, refill);
@@ -102,8 +102,7 @@ const Node *rest_alternatives(Plan *plan, NodeKind kind, NodeVec *values) {
 static bool relies_on(const Node *formula, const Node *guess, size_t *steps) {
     if (formula == guess)
         return true;
-    NodeKind kind = node_kind(formula);
-    if (kind == EXPR_FIRST_OF || kind == EXPR_EITHER || node_is_rows(formula))
+    if (node_is_guess(formula) || node_is_rows(formula))
         return false;
     for (size_t i = 0; i < formula->count && formula->index > guess->index; i++)
         if (++*steps < MOST_SEARCH_STEPS && relies_on(formula->args[i], guess, steps))

@@ -121,3 +121,7 @@ bool bind_word_in(Str word, const char *list) {
 bool bind_rules_is_pseudo_column(const BindRules *rules, Str key) {
     return bind_word_in(key, rules->pseudo_columns);
 }
+
+bool bind_rules_nulls_come_first(const BindRules *rules, bool descending) {
+    return rules->nulls == (descending ? NULLS_LARGEST : NULLS_SMALLEST);
+}

@@ -32,6 +32,9 @@ typedef struct {
 
 const BindRules *bind_rules_of(const Dialect *dialect);
 bool bind_rules_is_pseudo_column(const BindRules *rules, Str key);
+/* Where NULLs go in an order that does not say. */
+bool bind_rules_nulls_come_first(const BindRules *rules, bool descending);
+
 /* Whether `word` is among those of `list`, which spaces separate. */
 bool bind_word_in(Str word, const char *list);
 

@@ -116,6 +116,13 @@ void print_args(Printer *p, const Node *node, size_t first, size_t end, const ch
     }
 }
 
+void print_enclosed(Printer *p, const Node *node, size_t first, const char *opening,
+                    const char *closing) {
+    print_text(p, opening);
+    print_args(p, node, first, node->count, ", ", BINDS_ANY);
+    print_text(p, closing);
+}
+
 static void print_with_steps(Printer *p, const Node *node) {
     Arena *measures = is_larger(node, &(size_t){LARGEST_TREE}) ? arena_new() : NULL;
     if (measures)

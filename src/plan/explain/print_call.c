@@ -122,13 +122,6 @@ static void print_function(Printer *p, const Node *call) {
     p->use = outer;
 }
 
-static void print_enclosed(Printer *p, const Node *call, size_t first, const char *opening,
-                           const char *closing) {
-    print_text(p, opening);
-    print_args(p, call, first, call->count, ", ", BINDS_ANY);
-    print_text(p, closing);
-}
-
 void print_call(Printer *p, const Node *call) {
     CallSyntax syntax = call->head.op;
     bool needs_operand = syntax != CALL_ARRAY && syntax != CALL_ROW;

@@ -1,11 +1,9 @@
 /* Prints expressions as SQL, over table columns. */
+#include "plan/bind/rules.h"
 #include "plan/explain/printer.h"
 
 static const Node *bare_column(const Node *expr) {
-    NodeKind kind = node_kind(expr);
-    bool passes_on = kind == EXPR_EITHER || kind == EXPR_VIA || kind == EXPR_IF_JOINED ||
-                     kind == EXPR_CHOICE || kind == EXPR_ARM || kind == EXPR_FIRST_OF;
-    return passes_on ? bare_column(expr->args[0]) : expr;
+    return node_passes_on(expr) || node_is_guess(expr) ? bare_column(expr->args[0]) : expr;
 }
 
 /* An author means the nearest table's column over an outer one's, and an alias over a column that
@@ -75,12 +73,6 @@ static void print_literal(Printer *p, const Node *literal) {
     }
 }
 
-static void print_parenthesised(Printer *p, const char *opening, const Node *node, size_t first) {
-    print_text(p, opening);
-    print_args(p, node, first, node->count, ", ", BINDS_ANY);
-    print_text(p, ")");
-}
-
 static void print_rest(Printer *p, const Node *rest) {
     print_reading(p, rest->args[0]);
     print_text(p, ".*");
@@ -99,7 +91,7 @@ static void print_output(Printer *p, const Node *output) {
     }
     print_reading(p, output->args[0]);
     if (output->count > 1)
-        print_parenthesised(p, "(", output, 1);
+        print_enclosed(p, output, 1, "(", ")");
     print_text(p, ".");
     print_name(p, output->head.name);
 }
@@ -107,16 +99,13 @@ static void print_output(Printer *p, const Node *output) {
 static void print_sort_key(Printer *p, const Node *key) {
     bool descending = key->head.op & SORT_DESCENDING;
     bool nulls_first = key->head.op & SORT_NULLS_FIRST;
-    const Dialect *dialect = plan_dialect(p->e->plan);
-    bool nulls_first_anyway =
-        dialect_in(dialect, descending ? IN_POSTGRES | IN_REDSHIFT | IN_SNOWFLAKE
-                                       : IN_BIGQUERY | IN_DATABRICKS);
     ColumnUsage outer = p->use;
     p->use = outer == USE_WINDOW_KEY ? outer : USE_SORT_KEY;
     print_node(p, key->args[ARG_VALUE], BINDS_ANY);
     p->use = outer;
     print_text(p, descending ? " DESC" : "");
-    if (nulls_first != nulls_first_anyway)
+    if (nulls_first !=
+        bind_rules_nulls_come_first(bind_rules_of(plan_dialect(p->e->plan)), descending))
         print_text(p, nulls_first ? " NULLS FIRST" : " NULLS LAST");
 }
 
@@ -161,7 +150,7 @@ static void print_select(Printer *p, const Node *subquery) {
 
 static void print_subquery_operand(Printer *p, const Node *subquery) {
     if (subquery->count > SUBQUERY_ARG_OPERAND + 1)
-        print_parenthesised(p, "(", subquery, SUBQUERY_ARG_OPERAND);
+        print_enclosed(p, subquery, SUBQUERY_ARG_OPERAND, "(", ")");
     else
         print_args(p, subquery, SUBQUERY_ARG_OPERAND, subquery->count, "", BINDS_OPERATOR);
 }
@@ -179,7 +168,7 @@ static void print_test(Printer *p, const Node *test, bool negated) {
     if (kind == EXPR_IS) {
         print_text(p, literal_words[test->head.op]);
     } else if (kind == EXPR_IN) {
-        print_parenthesised(p, "IN (", test, 1);
+        print_enclosed(p, test, 1, "IN (", ")");
     } else if (kind == EXPR_BETWEEN) {
         print_text(p, "BETWEEN ");
         print_args(p, test, 1, test->count, " AND ", BINDS_OPERATOR);
@@ -238,7 +227,7 @@ static void print_either(Printer *p, const Node *either) {
     if (node_kind(first) == EXPR_COLUMN)
         print_name(p, first->head.name);
     else
-        print_parenthesised(p, "EITHER(", either, 0);
+        print_enclosed(p, either, 0, "EITHER(", ")");
 }
 
 static void print_parameter(Printer *p, const Node *parameter) {
@@ -272,7 +261,7 @@ static void print_list(Printer *p, const Node *list) {
     for (size_t i = 0; i < list->count; i++) {
         print_text(p, i ? ", " : "");
         if (node_kind(list->args[i]) == NODE_LIST)
-            print_parenthesised(p, "(", list->args[i], 0);
+            print_enclosed(p, list->args[i], 0, "(", ")");
         else
             print_node(p, list->args[i], BINDS_ANY);
     }

@@ -29,6 +29,9 @@ void print_node(Printer *p, const Node *node, Precedence least);
 /* The arguments from `first` up to `end`. */
 void print_args(Printer *p, const Node *node, size_t first, size_t end, const char *separator,
                 Precedence least);
+/* The arguments from `first` on, with commas, between two texts. */
+void print_enclosed(Printer *p, const Node *node, size_t first, const char *opening,
+                    const char *closing);
 
 /* print_expr.c */
 Precedence expr_binding(Printer *p, const Node *expr);

@@ -49,11 +49,6 @@ static bool is_symmetric(Norm *n, const Node *call) {
     return values_regroup_safely(n, &args) && !values_order_matters(n, &args);
 }
 
-static bool is_text(Norm *n, const Node *value) {
-    return node_is(value, EXPR_LITERAL, LITERAL_STRING) ||
-           infer_family(n->plan, value) == TYPE_TEXT;
-}
-
 static const Node *concatenate(Norm *n, const Node *left, const Node *right) {
     return simplify_call(n, call_named(n, STR("||"), (const Node *[]){left, right}, 2));
 }
@@ -62,7 +57,7 @@ static const Node *concatenate(Norm *n, const Node *left, const Node *right) {
  * right side is taken apart, since `s || s` in each of many CTEs doubles it. */
 static const Node *regroup_text(Norm *n, const Node *call) {
     enum { DEEPEST = 8 };
-    if (!call_is(call, "||") || call->count != 2 || !is_text(n, call))
+    if (!call_is(call, "||") || call->count != 2 || !infer_is_text(n->plan, call))
         return NULL;
     const Node *left = call->args[0];
     const Node *right = call->args[1];
@@ -92,7 +87,7 @@ static const Node *drop_signs(Norm *n, const Node *call) {
 /* Without a text among its arguments, it might join arrays or bytes. */
 static bool is_text_concat(Norm *n, const Node *value) {
     for (size_t i = 0; call_is(value, "concat") && i < value->count; i++)
-        if (is_text(n, value->args[i]))
+        if (infer_is_text(n->plan, value->args[i]))
             return true;
     return false;
 }

@@ -35,9 +35,7 @@ bool expr_is_number(Norm *n, const Node *expr) {
 }
 
 bool expr_is_double(Norm *n, const Node *expr) {
-    enum { DOUBLE_BITS = 64 };
-    const Type *type = infer_type(n->plan, expr);
-    return type_is(type, TYPE_FLOAT) && type->precision == DOUBLE_BITS;
+    return type_is_double(infer_type(n->plan, expr));
 }
 
 bool expr_is_plain(Norm *n, const Node *expr) {

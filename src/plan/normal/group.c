@@ -1,7 +1,8 @@
 /* Grouping. DISTINCT and UNION are groupings by all their columns. */
 #include "plan/normal/rules.h"
 
-const Node *keys_with_pinned(Norm *n, const Node *block, const Node *keys) {
+/* Adds the columns that the block allows only one value, which split no group. */
+static const Node *keys_with_pinned(Norm *n, const Node *block, const Node *keys) {
     const Node *conjuncts = block_conjuncts(block);
     for (size_t i = 0; i < conjuncts->count; i++) {
         const Node *literal;

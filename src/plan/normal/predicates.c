@@ -85,10 +85,9 @@ static bool stays_in_family(Norm *n, const Node *value, const Node *a, const Nod
     if (a->head.op == LITERAL_NUMBER)
         return expr_is_exact_number(n, value) && expr_is_exact_number(n, a) &&
                expr_is_exact_number(n, b);
-    bool is_text =
-        infer_family(n->plan, value) == TYPE_TEXT || node_is(value, EXPR_LITERAL, LITERAL_STRING);
-    return a->head.op == LITERAL_STRING && b->head.op == LITERAL_STRING && is_text &&
-           !(value->holds & HOLDS_COLLATION) && !literal_adapts_to(n->plan, a, value);
+    return a->head.op == LITERAL_STRING && b->head.op == LITERAL_STRING &&
+           infer_is_text(n->plan, value) && !(value->holds & HOLDS_COLLATION) &&
+           !literal_adapts_to(n->plan, a, value);
 }
 
 /* coalesce(x, 0) > 1 => x > 1, and CASE WHEN p THEN 1 ELSE 0 END = 1 => p, provided:

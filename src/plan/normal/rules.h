@@ -250,8 +250,6 @@ typedef struct {
     NodeMap fixed;
 } Partitioning;
 
-/* Adds the columns that the block allows only one value, which split no group. */
-const Node *keys_with_pinned(Norm *n, const Node *block, const Node *keys);
 Partitioning partitioning_of(Norm *n, const Node *block, const Node *keys);
 bool partitioning_fixes(Partitioning *p, const Node *expr);
 /* Returns the block without the conjuncts that keep or drop whole groups, and adds those. */

@@ -1,7 +1,8 @@
 /* primary.c - the operands of operators, with their casts, subscripts, fields and paths. */
 #include "sql/parse/syntax.h"
 
-AstExpr *syntax_expression_or_query(Cursor *c) {
+/* One item in parentheses, where `(select 1) union select 2` is an item too. */
+static AstExpr *read_expression_or_query(Cursor *c) {
     AstExpr *expr = syntax_expression(c);
     if (expr->kind != AST_SUBQUERY || expr->subquery != AST_SUBQUERY_SCALAR ||
         !syntax_at_query_tail(c))
@@ -17,7 +18,7 @@ AstExpr *syntax_parenthesised(Cursor *c) {
     if (cursor_at(c, '(') && syntax_sees_query(c, 1))
         return syntax_subquery(c, AST_SUBQUERY_SCALAR, syntax_query_in_parentheses(c));
     cursor_expect(c, '(');
-    AstExpr *expr = syntax_expression_or_query(c);
+    AstExpr *expr = read_expression_or_query(c);
     if (cursor_at(c, ',')) {
         expr = syntax_apply(c, AST_OP_ROW, STR("row"), expr, NULL);
         expr->at = at;

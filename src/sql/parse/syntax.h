@@ -67,8 +67,6 @@ void syntax_expressions(Cursor *c, AstExprVec *list);
 AstExpr *syntax_primary(Cursor *c);
 /* `(a)`, `(a, b)` or `(select ...)` */
 AstExpr *syntax_parenthesised(Cursor *c);
-/* One item in parentheses, where `(select 1) union select 2` is an item too. */
-AstExpr *syntax_expression_or_query(Cursor *c);
 AstExpr *syntax_literal(Cursor *c, AstLiteral kind);
 AstExpr *syntax_string(Cursor *c);
 bool syntax_at_interval(const Cursor *c);
