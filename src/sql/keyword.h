@@ -17,7 +17,7 @@ typedef enum {
  * start a name. */
 // clang-format off
 #define KEYWORD_WORDS(X) \
-    X(ALL, "all", PLAIN, IN_ALL, IN_ALL & ~IN_DATABRICKS) \
+    X(ALL, "all", PLAIN, IN_ALL, IN_ALL & ~(IN_DATABRICKS | IN_TRINO)) \
     X(AND, "and", STOP, IN_ALL, IN_ALL) \
     X(ANTI, "anti", STOP, IN_DUCKDB | IN_DATABRICKS, 0) \
     X(ANY, "any", PLAIN, IN_ALL, 0) \

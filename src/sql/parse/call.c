@@ -68,7 +68,7 @@ static CallForm form_of(const Cursor *c, Str name) {
 
 static AstOrder read_order_item(Cursor *c) {
     AstOrder order = {0};
-    if (cursor_at(c, KW_ALL) && cursor_has(c, HAS_ORDER_BY_ALL))
+    if (cursor_at(c, KW_ALL) && cursor_has(c, HAS_ORDER_BY_ALL) && !cursor_sees(c, 1, '.'))
         order.expr = syntax_word(c, STR("all"), cursor_advance(c)->at);
     else
         order.expr = syntax_expression(c);
@@ -354,8 +354,8 @@ AstExpr *syntax_call(Cursor *c, AstNameVec name, AstExpr *receiver) {
         cursor_fail(c, "outer joins written with (+) are not supported");
     cursor_expect(c, '(');
     node->call->distinct = cursor_accept(c, KW_DISTINCT);
-    if (!node->call->distinct && !cursor_sees(c, 1, ')') && !cursor_sees(c, 1, ','))
-        cursor_accept(c, KW_ALL);
+    if (!node->call->distinct)
+        syntax_skip_all(c);
     if (!cursor_at(c, ')') && !(cursor_at(c, KW_ORDER) && cursor_sees(c, 1, KW_BY)))
         read_arguments(c, node);
     if (c->token->kind == TOKEN_WORD)

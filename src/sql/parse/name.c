@@ -182,6 +182,19 @@ AstName syntax_alias(Cursor *c) {
     return syntax_string_name(c);
 }
 
+static bool may_start_expression(const Cursor *c, const Token *token) {
+    if (token->kind == TOKEN_SYMBOL)
+        return token->len == 1 && strchr("(*+-~!?:", c->text.ptr[token->at]);
+    /* Of the words that continue what precedes them, LEFT and RIGHT are functions too. */
+    return token->kind != TOKEN_END && (keyword_role(token->keyword) < KEYWORD_STOP ||
+                                        token->keyword == KW_LEFT || token->keyword == KW_RIGHT);
+}
+
+void syntax_skip_all(Cursor *c) {
+    if (cursor_at(c, KW_ALL) && (!syntax_at_name(c) || may_start_expression(c, cursor_peek(c, 1))))
+        cursor_advance(c);
+}
+
 /* One symbol may hold several brackets, as at the end of <a int, b array<int>>. */
 void syntax_skip_angle_brackets(Cursor *c) {
     ptrdiff_t depth = 0;

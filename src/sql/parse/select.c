@@ -113,10 +113,14 @@ static void read_group_items(Cursor *c, AstGroupVec *items) {
 }
 
 static void read_group_by(Cursor *c, AstSelect *select) {
-    if (cursor_accept(c, KW_ALL) && cursor_at_list_end(c)) {
+    Cursor after = *c;
+    if (cursor_has(c, HAS_GROUP_BY_ALL) && cursor_accept(&after, KW_ALL) &&
+        cursor_at_list_end(&after)) {
+        cursor_advance(c);
         select->group_all = true;
         return;
     }
+    syntax_skip_all(c);
     select->group_distinct = cursor_accept(c, KW_DISTINCT);
     read_group_items(c, &select->group);
     AstGroup whole = {.items = select->group};
@@ -194,8 +198,8 @@ static void read_select_list(Cursor *c, AstQuery *query) {
     if (select->distinct && cursor_accept_pair(c, KW_ON, '(')) {
         syntax_expressions(c, &select->distinct_on);
         cursor_expect(c, ')');
-    } else if (!select->distinct && !cursor_sees(c, 1, ',') && !cursor_sees(c, 1, KW_FROM)) {
-        cursor_accept(c, KW_ALL);
+    } else if (!select->distinct) {
+        syntax_skip_all(c);
     }
     if (!query->limit)
         read_top(c, query);

@@ -41,6 +41,8 @@ AstNameVec syntax_spelled_path(Cursor *c);
 AstNameVec syntax_table_path(Cursor *c);
 /* [AS] name, or an absent name. */
 AstName syntax_alias(Cursor *c);
+/* Moves past the ALL of `select all a`, but not past a name that is spelled so. */
+void syntax_skip_all(Cursor *c);
 /* Returns the type as written. */
 Str syntax_type(Cursor *c);
 void syntax_skip_angle_brackets(Cursor *c);
