@@ -250,7 +250,7 @@ static const Type *literal_type(Plan *plan, const Node *literal) {
 }
 
 static const Type *cast_type(Plan *plan, const Node *cast) {
-    /* `timestamp '...'` in Trino and `char '...'` in Postgres take their size from the text. */
+    /* `timestamp '...'` and `char '...'` in Trino take their size from the text. */
     const Type *type = cast->head.type;
     bool sized_by_text = cast->head.op == CAST_LITERAL && !infer_in(plan, IN_DUCKDB) && type &&
                          str_find_char(type->name, '(') != STR_NOT_FOUND;

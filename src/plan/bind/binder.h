@@ -235,6 +235,10 @@ static inline bool expr_is_string(const AstExpr *expr) {
     return expr->kind == AST_LITERAL && expr->literal == AST_STRING;
 }
 
+/* A name that stands for a literal has that literal's default type; see plan/literals.h. `args`
+ * were bound to the node's arguments from `slot` on. */
+const Node *expr_keep_literal_types(Binder *b, const AstExprVec *args, const Node *node,
+                                    size_t slot);
 const Node *expr_sort_key(Binder *b, const AstOrder *order, const Node *value);
 void expr_bind_order(Binder *b, const Scope *scope, const AstOrderVec *order, NodeVec *keys);
 const Node *interval_bind(Binder *b, const Scope *scope, const AstExpr *expr);
@@ -301,7 +305,7 @@ const Node *opaque_bind_clause(Binder *b, const Scope *scope, const AstOpaque *o
 /* Syntax that makes unknown columns from all those of `scope`, if it has any. */
 Relation opaque_bind_relation(Binder *b, const Scope *scope, const AstOpaque *opaque);
 
-/* ---- select.c, items.c, stars.c, patterns.c, grouping.c, ungrouped.c, output_names.c ---- */
+/* ---- select.c, items.c ---- */
 
 /* With `is_top`, an ORDER BY without a LIMIT is dropped. */
 Relation select_bind(Binder *b, const Scope *scope, const AstQuery *query, bool is_top);
@@ -326,12 +330,19 @@ const Node *item_by_ordinal(Binder *b, const Scope *scope, const AstExpr *expr);
 bool item_is_ordinal(const AstExpr *expr, size_t *ordinal);
 const Node *item_at_ordinal(Binder *b, const Columns *columns, const AstExpr *expr, size_t ordinal);
 
+/* ---- stars.c, star_modifiers.c, patterns.c ---- */
+
 /* Gives copies of the columns that a star or COLUMNS(...) stands for. With `defers`, a formula of
  * REPLACE is left in Column.formula for the caller to bind. */
 void star_expand(Binder *b, const Scope *scope, const AstExpr *expr, Columns *columns, bool defers);
 /* Whether an expression is one that star_expand takes. */
 bool star_is_expandable(const Binder *b, const AstExpr *expr);
 void star_exclude(Binder *b, const Scope *scope, const AstExprVec *names, Columns *columns);
+void star_replace(Binder *b, const Scope *scope, const AstItem *item, Columns *columns,
+                  bool defers);
+void star_rename(Binder *b, const Scope *scope, const AstItemVec *renames, Columns *columns);
+/* The first column with this name. One that a rest holds is taken out of it. */
+Column *star_find_column(Binder *b, Columns *columns, AstName name);
 
 typedef struct {
     Str text;
@@ -344,6 +355,8 @@ Columns pattern_choose(Binder *b, const Columns *all, Pattern pattern);
 Columns pattern_choose_unknown(Binder *b, const Columns *all, const Node *chooser);
 /* The name of one column of `COLUMNS(...) AS alias`. */
 Str pattern_column_alias(Binder *b, const AstExpr *columns_call, Str alias, Str name);
+
+/* ---- grouping.c, ungrouped.c, output_names.c ---- */
 
 /* Readies the columns of FROM for any grouping sets. */
 void grouping_prepare(Binder *b, Select *select);

@@ -2,6 +2,7 @@
 #include "base/buf.h"
 #include "plan/bind/binder.h"
 #include "plan/bind/shape.h"
+#include "plan/literals.h"
 #include "sql/parser.h"
 
 typedef struct {
@@ -260,7 +261,10 @@ static const Node *bind_callee(Binder *b, const Scope *scope, const AstExpr *exp
                      .op = is_row ? CALL_ROW : CALL_FUNCTION,
                      .name = callee->name,
                      .function = callee->function};
-    return node_make(b->plan, head, args.items, args.len);
+    const Node *node = node_make(b->plan, head, args.items, args.len);
+    if (callee->receiver_parts)
+        node = literal_keep_type(b->plan, node, 0);
+    return expr_keep_literal_types(b, &expr->args, node, callee->receiver_parts ? 1 : 0);
 }
 
 const Node *call_bind_plain(Binder *b, const Scope *scope, const AstExpr *expr) {

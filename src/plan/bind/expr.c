@@ -196,14 +196,25 @@ static const Node *bind_operator(Binder *b, const Scope *scope, const AstExpr *e
 
 /* ---- The other kinds ---- */
 
+/* In Postgres `char 'abc'` and `bit '101'` keep their length, where a cast to either leaves one. */
+static Str type_spelling(const Binder *b, const AstExpr *cast) {
+    if (cast->cast != AST_CAST_LITERAL || !binder_has(b, IN_POSTGRES))
+        return cast->text;
+    Str word = str_lower(b->arena, cast->text);
+    if (bind_word_in(word, "char character nchar"))
+        return STR("bpchar");
+    return str_is(word, "bit") ? STR("\"bit\"") : cast->text;
+}
+
 static const Node *bind_cast(Binder *b, const Scope *scope, const AstExpr *expr) {
     static const CastKind kinds[] = {[AST_CAST_PLAIN] = CAST_PLAIN,
                                      [AST_CAST_TRY] = CAST_TRY,
                                      [AST_CAST_LITERAL] = CAST_LITERAL,
                                      [AST_CAST_CONSTRUCTOR] = CAST_PLAIN};
-    MapEntry *known = map_entry(b->arena, &b->types, expr->text);
+    Str spelling = type_spelling(b, expr);
+    MapEntry *known = map_entry(b->arena, &b->types, spelling);
     if (!known->value)
-        known->value = (void *)type_from_text(b->arena, b->dialect, expr->text);
+        known->value = (void *)type_from_text(b->arena, b->dialect, spelling);
     const Type *type = known->value;
     if (expr->args.len == 1)
         return node_cast(b->plan, kinds[expr->cast], expr_bind(b, scope, expr->args.items[0]),
@@ -319,23 +330,35 @@ static const Node *bind_kind(Binder *b, const Scope *scope, const AstExpr *expr)
     return opaque_bind_expr(b, scope, expr);
 }
 
-/* A name that stands for a literal has that literal's default type. */
-static const Node *keep_literal_types(Binder *b, const AstExpr *expr, const Node *value) {
-    for (size_t i = 0; i < expr->args.len && i < value->count; i++) {
-        const AstExpr *arg = expr->args.items[i];
-        if (arg->kind == AST_OPERATOR && arg->op == AST_OP_NEGATE)
-            arg = arg->args.items[0];
-        if (arg->kind == AST_NAME)
-            value = literal_keep_type(b->plan, value, i);
+/* Whether its value is written somewhere else. */
+static bool refers_to_value(const AstExpr *arg) {
+    if (arg->kind == AST_OPERATOR && arg->op == AST_OP_NEGATE)
+        arg = arg->args.items[0];
+    return arg->kind == AST_NAME || arg->kind == AST_PARAMETER || call_is_named(arg, "columns");
+}
+
+const Node *expr_keep_literal_types(Binder *b, const AstExprVec *args, const Node *node,
+                                    size_t slot) {
+    for (size_t i = 0; i < args->len; i++) {
+        const AstExpr *arg = args->items[i];
+        if (arg->kind == AST_NAMED || arg->kind == AST_STAR || call_is_named(arg, "unpack"))
+            continue; /* these bind to modifiers, any number of them */
+        while (slot < node->count && node_kind(node->args[slot]) == EXPR_MODIFIER)
+            slot++;
+        if (slot < node->count && refers_to_value(arg))
+            node = literal_keep_type(b->plan, node, slot);
+        slot++;
     }
-    return value;
+    return node;
 }
 
 const Node *expr_bind(Binder *b, const Scope *scope, const AstExpr *expr) {
     if (binder_exhausted(b, expr->at, NULL))
         return make_error(b, (Str){0});
     b->depth++;
-    const Node *value = keep_literal_types(b, expr, bind_kind(b, scope, expr));
+    const Node *value = bind_kind(b, scope, expr);
+    if (expr->kind == AST_OPERATOR || expr->kind == AST_CAST)
+        value = expr_keep_literal_types(b, &expr->args, value, 0);
     b->depth--;
     if (value->depth > PLAN_MOST_DEPTH && binder_exhausted(b, expr->at, value))
         return make_error(b, (Str){0});

@@ -25,10 +25,40 @@ void item_declare_all(Binder *b, Select *select) {
     }
 }
 
+/* `formula` for each unknown column, under the name that `alias` makes from that column's. */
+static const Node *for_each_column(Binder *b, const Node *formula, Str alias) {
+    return MAKE_CALL(b, "for each column", node_keyword(b->plan, STR("*")), formula,
+                     node_keyword(b->plan, alias));
+}
+
+static void apply_alias(Binder *b, const AstExpr *chooser, Str alias, Column *column) {
+    column->name =
+        chooser->kind == AST_STAR ? alias : pattern_column_alias(b, chooser, alias, column->name);
+    column->key = binder_key(b, (AstName){column->name, .quoted = true});
+}
+
+/* In DuckDB `* like 'a%' as '\0_b'` renames each column. Postgres ignores a star's alias. */
+static void alias_star(Binder *b, const AstItem *star, Columns *columns) {
+    if (!star->alias.text.len || !binder_has(b, RULE_COLUMN_PATTERNS))
+        return;
+    Str alias = star->alias.text;
+    if (star->expr->kind == AST_STAR) /* without a pattern, a backslash is no escape */
+        alias = str_format(b->arena, "'%.*s'", STR_ARG(alias));
+    for (size_t i = 0; i < columns->len; i++) {
+        Column *column = columns->items[i];
+        if (column->is_rest)
+            column->value = column->layout = for_each_column(b, column->value, alias);
+        else
+            apply_alias(b, star->expr, star->alias.text, column);
+    }
+    *columns = columns_copy(b->arena, columns);
+}
+
 static void add_star(Binder *b, Select *select, const Item *star) {
     Columns columns;
     star_expand(b, &select->stage, star->syntax->expr, &columns, true);
     columns = from_rename(b, &columns, &star->syntax->aliases);
+    alias_star(b, star->syntax, &columns);
     if (select->syntax->exclude.len)
         star_exclude(b, &select->stage, &select->syntax->exclude, &columns);
     Item *items = arena_alloc_raw(b->arena, columns.len * sizeof(Item));
@@ -57,10 +87,8 @@ static void add_for_each_column(Binder *b, Select *select, const Item *written,
         item->column = *columns.items[i];
         item->each = item->column.value;
         item->column.value = NULL;
-        if (alias.len && !item->column.is_rest) {
-            item->column.name = pattern_column_alias(b, call, alias, item->column.name);
-            item->column.key = binder_key(b, (AstName){item->column.name, .quoted = true});
-        }
+        if (alias.len && !item->column.is_rest)
+            apply_alias(b, call, alias, &item->column);
         vec_push(b->arena, &select->outputs, item);
     }
     /* An aggregate around the call reads no column by itself. */
@@ -136,13 +164,12 @@ static const Node *bind_formula(Binder *b, const Scope *scope, Item *item) {
     if (item->fields) {
         star_expand(b, scope, expr, item->fields, false);
         *item->fields = from_rename(b, item->fields, &item->syntax->aliases);
+        alias_star(b, item->syntax, item->fields);
         return make_row(b, STR("columns of"), item->fields);
     }
     const Node *value = expr_bind(b, scope, expr);
     if (item->column.is_rest && (value != item->each || item->syntax->alias.text.len)) {
-        value = MAKE_CALL(b, "for each column", node_keyword(b->plan, STR("*")), value,
-                          node_keyword(b->plan, item->syntax->alias.text));
-        item->column.layout = value;
+        value = item->column.layout = for_each_column(b, value, item->syntax->alias.text);
     }
     return value;
 }

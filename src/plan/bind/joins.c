@@ -1,6 +1,7 @@
 /* Joins: their conditions, USING and NATURAL, and the columns of a side that may be absent. */
 #include "plan/bind/binder.h"
 #include "plan/infer.h"
+#include "plan/literals.h"
 
 /* A column that USING or NATURAL matches. */
 typedef struct {
@@ -226,7 +227,9 @@ static void add_equalities(Binder *b, const AstJoin *join, const MatchVec *match
         const Match *match = &matches->items[i];
         const Node *equality =
             join->asof ? MAKE_CALL(b, "asof using", match->left, match->right)
-                       : NODE(b->plan, EXPR_COMPARE, COMPARE_EQ, match->left, match->right);
+                       : NODE(b->plan, EXPR_COMPARE, COMPARE_EQ,
+                              literal_compared_with(b->plan, match->left, match->right),
+                              literal_compared_with(b->plan, match->right, match->left));
         vec_push(b->arena, conjuncts, equality);
     }
 }

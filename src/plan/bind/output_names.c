@@ -14,20 +14,30 @@ const AstName *output_implicit_name(const Binder *b, const AstExpr *expr) {
 }
 
 /* Postgres names a cast of a nameless value after its own word for the type. */
-static Str name_of_type(Binder *b, Str spelling) {
+static Str name_of_type(Binder *b, Str written) {
     static const struct {
-        const char *spellings, *name;
-    } names[] = {{"int integer", "int4"}, {"bigint", "int8"},          {"smallint", "int2"},
-                 {"real", "float4"},      {"double float", "float8"},  {"decimal", "numeric"},
-                 {"boolean", "bool"},     {"char character", "bpchar"}};
+        const char *canonical, *name;
+    } names[] = {{"integer", "int4"}, {"bigint", "int8"},   {"smallint", "int2"},
+                 {"real", "float4"},  {"double", "float8"}, {"boolean", "bool"},
+                 {"char", "bpchar"}};
+    Str spelling = type_from_text(b->arena, b->dialect, written)->name;
     size_t end = 0;
     while (end < spelling.len && ascii_is_word(spelling.ptr[end]))
         end++;
     Str word = str_lower(b->arena, str_slice(spelling, 0, end));
     for (size_t i = 0; i < COUNTOF(names); i++)
-        if (bind_word_in(word, names[i].spellings))
+        if (str_is(word, names[i].canonical))
             return str_from(names[i].name);
     return word;
+}
+
+/* The function that the syntax stands for. */
+static Str name_of_trim(const AstExpr *trim) {
+    const AstExpr *first = trim->args.len ? trim->args.items[0] : NULL;
+    Str side = first && first->kind == AST_WORD ? first->text : (Str){0};
+    if (str_is(side, "leading"))
+        return STR("ltrim");
+    return str_is(side, "trailing") ? STR("rtrim") : STR("btrim");
 }
 
 /* Empty where the expression suggests no name. `*is_weak` is set if one further out would win. */
@@ -36,7 +46,7 @@ static Str name_by_function(Binder *b, const AstExpr *expr, bool *is_weak) {
     if (expr->kind == AST_NAME || expr->kind == AST_FIELD)
         return binder_key(b, vec_last(&expr->path));
     if (expr->kind == AST_CALL)
-        return call_is_named(expr, "trim") ? STR("btrim")
+        return call_is_named(expr, "trim") ? name_of_trim(expr)
                                            : binder_key(b, vec_last(&expr->call->name));
     if (expr->kind == AST_SUBQUERY && expr->subquery != AST_SUBQUERY_SCALAR)
         return expr->subquery == AST_SUBQUERY_EXISTS ? STR("exists") : STR("array");

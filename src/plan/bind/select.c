@@ -173,7 +173,7 @@ static const Node *apply_calls(Binder *b, Select *select, const Node *rows, bool
 
 static bool is_bare_star(const AstItem *item) {
     const AstExpr *expr = item->expr;
-    if (expr->kind != AST_STAR || expr->args.len || item->aliases.len)
+    if (expr->kind != AST_STAR || expr->args.len || item->alias.text.len || item->aliases.len)
         return false;
     const AstStar *star = expr->star;
     return !star->qualifier.len && !star->exclude.len && !star->replace.len && !star->rename.len &&

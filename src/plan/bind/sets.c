@@ -219,19 +219,21 @@ static const Node *combine_rows(const Set *set) {
     return NODE(b->plan, REL_GROUP, GROUP_UNION, rows, keys, node_new_row(b->plan, (Str){0}));
 }
 
-static bool writes_string(const AstQuery *branch, Str text) {
+static bool writes_literal(const AstQuery *branch, const Node *literal) {
+    AstLiteral kind = literal->head.op == LITERAL_NULL ? AST_NULL : AST_STRING;
     while (branch->kind == AST_QUERY_NESTED)
         branch = branch->inner;
     for (size_t i = 0; branch->kind == AST_QUERY_SELECT && i < branch->select->items.len; i++) {
         const AstExpr *expr = branch->select->items.items[i].expr;
-        if (expr_is_string(expr) && str_eq(expr->text, text))
+        if (expr->kind == AST_LITERAL && expr->literal == kind &&
+            str_eq(expr->text, literal->head.name))
             return true;
     }
     return false;
 }
 
-/* In Postgres a string that a branch writes takes the type of the other branches. One that comes
- * from a CTE is text, and so is the result if it comes first. */
+/* In Postgres a string or a NULL that a branch writes takes the type of the other branches. One
+ * that comes from a CTE is text, and so is the result if it comes first. */
 static void keep_strings_text(Set *set, size_t column) {
     Binder *b = set->b;
     const Type *text = type_from_text(b->arena, b->dialect, STR("text"));
@@ -242,8 +244,9 @@ static void keep_strings_text(Set *set, size_t column) {
     }
     for (size_t i = 0; i < set->count && has_other_type; i++) {
         const Node *value = set->values[i][column];
-        if (node_is(value, EXPR_LITERAL, LITERAL_STRING) &&
-            !writes_string(set->syntax->branches.items[i], value->head.name))
+        bool is_untyped = node_is(value, EXPR_LITERAL, LITERAL_STRING) ||
+                          node_is(value, EXPR_LITERAL, LITERAL_NULL);
+        if (is_untyped && !writes_literal(set->syntax->branches.items[i], value))
             set->values[i][column] = node_cast(b->plan, CAST_PLAIN, value, text);
     }
 }

@@ -1,136 +1,5 @@
-/* Stars, their modifiers, and DuckDB's COLUMNS(...). */
+/* The columns that a star or DuckDB's COLUMNS(...) ranges over. */
 #include "plan/bind/binder.h"
-#include "plan/bind/rest.h"
-
-/* ---- Modifiers ---- */
-
-static void hide_in_rests(Binder *b, const Columns *columns, const StrVec *keys) {
-    for (size_t i = 0; i < columns->rests.len; i++)
-        columns_hide(b->plan, columns->rests.items[i], keys);
-}
-
-/* The value of a column that the rests must hold. */
-static const Node *find_in_rests(Binder *b, const Columns *columns, AstName name) {
-    Str key = binder_key(b, name);
-    const Node *value = columns_guess(b->plan, columns, key);
-    if (!value)
-        return name_missing(b, name, columns, (Str){0});
-    binder_note_named(b, value);
-    return value;
-}
-
-/* `exclude (t.a)` drops only the column of t, and `exclude (s.a)` a field of the column s. */
-static void exclude_qualified(Binder *b, const Scope *scope, const AstExpr *name, Columns *columns,
-                              NodeMap *dropped) {
-    const AstNameVec *path = &name->path;
-    const Node *value = expr_bind(b, scope, name);
-    const Scope *owner;
-    const Range *range = name_find_range(b, scope, path->items, path->len - 1, &owner);
-    Str key = binder_key(b, range ? vec_last(path) : path->items[0]);
-    const Column *known = columns_find(range ? &range->columns : columns, key, NULL);
-    for (size_t i = 0; i < columns->len; i++) {
-        Column *column = columns->items[i];
-        if (known && range) {
-            if (column->value == value && str_eq(column->key, key))
-                nodemap_put(b->arena, dropped, value, known);
-        } else if (range) {
-            for (size_t j = 0; column->is_rest && j < range->columns.rests.len; j++)
-                if (column->layout == range->columns.rests.items[j]->layout &&
-                    rest_column(b->plan, column->value, key) == value)
-                    columns_hide(b->plan, column, &(StrVec){&key, 1, 1});
-        } else if (known ? column == known : column->is_rest) {
-            column->value = MAKE_CALL(b, "without the field", column->value, value);
-        }
-    }
-}
-
-void star_exclude(Binder *b, const Scope *scope, const AstExprVec *names, Columns *columns) {
-    Map keys = {0};
-    StrVec hidden = {0};
-    NodeMap dropped = {0};
-    for (size_t i = 0; i < names->len; i++) {
-        const AstExpr *name = names->items[i];
-        if (name->path.len > 1) {
-            exclude_qualified(b, scope, name, columns, &dropped);
-            continue;
-        }
-        Str key = binder_key(b, name->path.items[0]);
-        if (!map_add(b->arena, &keys, key))
-            continue;
-        const Column *known = columns_find(columns, key, NULL);
-        if (!known)
-            find_in_rests(b, columns, name->path.items[0]);
-        else if (known->value)
-            binder_note_named(b, known->value);
-        /* Where one of several tables lists the column, an open one may have it too. */
-        if (!known || (scope->from && scope->from->ranges.len > 1))
-            vec_push(b->arena, &hidden, key);
-    }
-    hide_in_rests(b, columns, &hidden);
-
-    Columns kept = {0};
-    for (size_t i = 0; i < columns->len; i++) {
-        Column *column = columns->items[i];
-        const Column *qualified = nodemap_get(&dropped, column->value);
-        if (column->is_rest ||
-            (!map_find(&keys, column->key) && !(qualified && str_eq(qualified->key, column->key))))
-            columns_add(b->arena, &kept, column);
-    }
-    *columns = kept;
-}
-
-/* The column that a modifier names. One that a rest holds is taken out, and follows the rests. */
-static Column *column_to_modify(Binder *b, Columns *columns, AstName name) {
-    Str key = binder_key(b, name);
-    Column *known = columns_find(columns, key, NULL);
-    if (known) {
-        binder_note_named(b, known->value);
-        return known;
-    }
-    Column *taken = NEW(b->arena, Column);
-    *taken = (Column){name.text, key, find_in_rests(b, columns, name), .unplaced = true};
-    hide_in_rests(b, columns, &(StrVec){&key, 1, 1});
-    const Column *last_rest = columns->rests.len ? vec_last(&columns->rests) : NULL;
-    Columns with_taken = {0};
-    for (size_t i = 0; i < columns->len; i++) {
-        columns_add(b->arena, &with_taken, columns->items[i]);
-        if (columns->items[i] == last_rest)
-            columns_add(b->arena, &with_taken, taken);
-    }
-    if (!last_rest)
-        columns_add(b->arena, &with_taken, taken);
-    *columns = with_taken;
-    return taken;
-}
-
-static void replace_and_rename(Binder *b, const Scope *scope, const AstStar *star, Columns *columns,
-                               bool defers) {
-    for (size_t i = 0; i < star->replace.len; i++) {
-        const AstItem *item = &star->replace.items[i];
-        Column *column = column_to_modify(b, columns, item->alias);
-        if (defers)
-            column->formula = item;
-        else
-            column->value = expr_bind(b, scope, item->expr);
-    }
-    /* All are found first, since two columns may swap names. */
-    Column **renamed = NEW_ARRAY(b->arena, Column *, star->rename.len);
-    Str *old_keys = NEW_ARRAY(b->arena, Str, star->rename.len);
-    for (size_t i = 0; i < star->rename.len; i++) {
-        renamed[i] = column_to_modify(b, columns, vec_last(&star->rename.items[i].expr->path));
-        old_keys[i] = renamed[i]->key;
-    }
-    for (size_t i = 0; i < star->rename.len; i++) {
-        renamed[i]->name = star->rename.items[i].alias.text;
-        renamed[i]->key = binder_key(b, star->rename.items[i].alias);
-        if (renamed[i]->unplaced)
-            renamed[i]->place_of = old_keys[i];
-    }
-    if (star->rename.len)
-        *columns = columns_copy(b->arena, columns);
-}
-
-/* ---- What a star ranges over ---- */
 
 static Columns fields_of_value(Binder *b, const AstExpr *star, const Node *value) {
     Columns columns = {0};
@@ -188,7 +57,10 @@ static Columns expand_star(Binder *b, const Scope *scope, const AstExpr *expr, b
         columns = pattern_choose_unknown(b, &columns, expr_bind(b, scope, star->ilike));
     if (star->exclude.len)
         star_exclude(b, scope, &star->exclude, &columns);
-    replace_and_rename(b, scope, star, &columns, defers);
+    for (size_t i = 0; i < star->replace.len; i++)
+        star_replace(b, scope, &star->replace.items[i], &columns, defers);
+    if (star->rename.len)
+        star_rename(b, scope, &star->rename, &columns);
     return columns;
 }
 
@@ -250,7 +122,7 @@ static Columns choose_listed(Binder *b, Columns *all, const AstExpr *list) {
     Map listed = {0};
     for (size_t i = 0; i < list->args.len; i++) {
         AstName name = {list->args.items[i]->text, list->args.items[i]->at, true};
-        map_add(b->arena, &listed, column_to_modify(b, all, name)->key);
+        map_add(b->arena, &listed, star_find_column(b, all, name)->key);
     }
     Columns chosen = {0};
     for (size_t i = 0; i < all->len; i++)

@@ -151,7 +151,7 @@ bool expr_has_loose_equality(Norm *n, const Node *expr) {
 /* CAST(x AS T) => x, provided:
  *  (1) x already has exactly the type T.
  *  (2) x is no number or string, which would take its type from its context once the cast is gone.
- * And T 'text' => CAST('text' AS T), except where the literal's own digits decide its precision. */
+ * And T 'text' => CAST('text' AS T), in the dialects where the text does not decide T's size. */
 const Node *simplify_cast(Norm *n, const Node *cast) {
     const Node *value = cast->args[ARG_VALUE];
     bool is_truth = value == n->yes || value == n->no;

@@ -279,7 +279,8 @@ const Node *simplify_case_of(Norm *n, const Node *node) {
     for (size_t i = 1; i < node->count; i++) {
         const Node *arg = node->args[i];
         if (i % 2 == 1 && i + 1 < node->count)
-            arg = compare_values(n, COMPARE_EQ, node->args[0], arg);
+            arg = compare_values(n, COMPARE_EQ, literal_compared_with(n->plan, node->args[0], arg),
+                                 arg);
         vec_push(n->arena, &args, arg);
     }
     return simplify_case(n,

@@ -130,6 +130,8 @@ const Node *norm_expr(Norm *n, const Node *expr) {
         result = sealed_block(block_seal(n, norm_rows(n, expr), LOOKUPS_STAY));
     else if (rules[node_kind(expr)])
         result = rules[node_kind(expr)](n, expr);
+    else if (call_catches_errors(expr))
+        result = norm_caught(n, expr);
     else
         result = simplify(n, norm_args(n, expr));
     return norm_remember(n, &n->exprs, expr, result);

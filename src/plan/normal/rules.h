@@ -143,6 +143,11 @@ const Node *spelling_replace(Norm *n, const Node *call);
 bool call_is(const Node *node, const char *name);
 const Node *simplify_call(Norm *n, const Node *call);
 
+/* caught.c */
+
+bool call_catches_errors(const Node *node);
+const Node *norm_caught(Norm *n, const Node *call);
+
 /* aggregates.c */
 
 const Node *simplify_aggregate_call(Norm *n, const Node *call);

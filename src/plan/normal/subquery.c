@@ -118,7 +118,8 @@ const Node *subquery_in_as_exists(Norm *n, const Node *in) {
     const Node *block = renaming_apply(&reopening, in->args[SUBQUERY_ARG_ROWS]);
     for (size_t i = 0; i < columns->count; i++) {
         const Node *column = renaming_apply(&reopening, columns->args[i]);
-        const Node *test = compare_values(n, op, operands[i], column);
+        const Node *test =
+            compare_values(n, op, operands[i], literal_compared_with(n->plan, column, operands[i]));
         block = block_filter(n, block, norm_as_predicate(n, test));
     }
     return subquery_exists(n, block);
