@@ -56,9 +56,10 @@ typedef struct Range {
     const AstNameVec *path;          /* as written, unless an alias hides it */
     Str full_name;                   /* the table's key, if there is a path */
     VEC(const struct Range *) inner; /* the ranges that its alias hides */
-    const Column *offset; /* of an UNNEST: one of `columns`, but no part of the element */
-    const Node *element;  /* what the alias alone means, if that is not the row of `columns` */
-    NodeVec optional_in;  /* the sides of outer joins that it lies in, innermost first */
+    const Column *offset;  /* of an UNNEST: one of `columns`, but no part of the element */
+    const Node *element;   /* what the alias alone means, if that is not the row of `columns` */
+    const Column *aliased; /* see RULE_ALIASED_SCALARS */
+    NodeVec optional_in;   /* the sides of outer joins that it lies in, innermost first */
 } Range;
 
 typedef struct {

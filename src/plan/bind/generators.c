@@ -289,6 +289,9 @@ From generator_bind_function(Binder *b, const Scope *lateral, const AstFrom *syn
     Range *range = from.ranges.items[0];
     if (!range->key.len && binder_has(b, RULE_WHOLE_ROWS))
         range->name = range->key = g.call->head.name;
+    if (binder_has(b, RULE_ALIASED_SCALARS) && g.alias.text.len && !syntax->columns.len &&
+        range->columns.len && str_eq(range->columns.items[0]->key, g.call->head.name))
+        range->aliased = range->columns.items[0];
     return from;
 }
 

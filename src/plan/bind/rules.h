@@ -102,6 +102,8 @@ enum {
     RULE_VALUE_TABLES = IN_BIGQUERY,
     /* A table function of one column is named after its alias. */
     RULE_SCALAR_TABLES = IN_POSTGRES | IN_REDSHIFT,
+    /* A star may name that column after the alias or after the function, by version. */
+    RULE_ALIASED_SCALARS = IN_DUCKDB,
     /* UNNEST of rows gives a column for each field. */
     RULE_SPREAD_UNNEST = IN_POSTGRES | IN_TRINO,
     /* So does unnest() of a struct in the select list. */

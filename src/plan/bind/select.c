@@ -189,6 +189,13 @@ static bool only_passes_on(const AstQuery *query) {
            !query->offset && !query->trailing.len;
 }
 
+static bool has_aliased_column(const From *from) {
+    for (size_t i = 0; i < from->ranges.len; i++)
+        if (from->ranges.items[i]->aliased)
+            return true;
+    return false;
+}
+
 /* Nothing else will use the columns of FROM, so they need no items and no copies. */
 static Relation pass_on(Binder *b, const Select *select) {
     binder_note_stars(b, &select->from);
@@ -202,7 +209,7 @@ Relation select_bind(Binder *b, const Scope *scope, const AstQuery *query, bool 
     select->syntax = syntax;
     item_declare_all(b, select);
     bind_from(b, scope, select);
-    if (only_passes_on(query))
+    if (only_passes_on(query) && !has_aliased_column(&select->from))
         return pass_on(b, select);
     const Node *rows = bind_source(b, select);
     rows = grouping_bind(b, select, rows, may_aggregate(b, select, query));

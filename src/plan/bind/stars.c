@@ -10,13 +10,24 @@ static Columns fields_of_value(Binder *b, const AstExpr *star, const Node *value
     return make_failed_relation(b).columns;
 }
 
+/* An alias that may name the column is part of what the star selects. */
+static void keep_alias(Binder *b, const Range *range, const Columns *columns, Columns *copies) {
+    for (size_t i = 0; range->aliased && i < columns->len; i++)
+        if (columns->items[i] == range->aliased)
+            copies->items[i]->value = MAKE_CALL(b, "perhaps named", range->aliased->value,
+                                                node_keyword(b->plan, range->key));
+}
+
 static Columns visible_columns(Binder *b, const Scope *scope, const Scope *owner,
                                const Columns *columns) {
     for (size_t i = 0; i < columns->len; i++)
         name_note_read(b, scope, owner, columns->items[i]->value);
     if (owner->select && !scope->in_unknown_call)
         owner->select->bare_reads += columns->len;
-    return columns_copy(b->arena, columns);
+    Columns copies = columns_copy(b->arena, columns);
+    for (size_t i = 0; i < owner->from->ranges.len; i++)
+        keep_alias(b, owner->from->ranges.items[i], columns, &copies);
+    return copies;
 }
 
 static Columns all_columns(Binder *b, const Scope *scope, uint32_t at) {
