@@ -226,6 +226,37 @@ def test_a_gained_column_fails_a_file_that_lists_no_columns(finance, report, rea
     assert report.check()["passed"]
 
 
+@pytest.mark.parametrize("table", ["ltv", "stg"])
+@pytest.mark.parametrize(
+    ("reader", "fails"),
+    [
+        ("select total + 1 as best, best * 2 as y from {}", True),
+        ("select total + 1 as best from {} where best > 0", True),
+        ("select (select max(total) from {} where n = best) as y from other", True),
+        ("select total + 1 as best from {} order by best", False),
+        ("select total + 1 as best from {}", False),
+    ],
+)
+def test_a_gained_column_fails_where_it_takes_over_a_name(finance, report, table, reader, fails):
+    finance.write({"other.sql": "select 3 as best"})
+    files = {"stg.sql": "select * from ltv", "report.sql": reader.format(table), "top.sql": None}
+    report.write(files)
+    report.lock()
+    finance.write(GAINED)
+    checked = report.check()
+    assert (checked["passed"], checked["gained"]) == (not fails, ["main.ltv.best"] * fails)
+    report.lock()
+    assert report.check()["passed"]
+
+
+def test_a_column_that_is_newly_read_is_not_gained(finance, report):
+    finance.write(GAINED)
+    report.lock()
+    report.write({"new.sql": "select coalesce(best, 0) as best from ltv"})
+    checked = report.check()
+    assert (checked["passed"], checked["unpinned"]) == (True, ["main.ltv.best"])
+
+
 @pytest.mark.parametrize(("select", "fails"), [("select distinct", True), ("select", False)])
 def test_a_macro_that_lists_columns_is_a_star(tmp_path, finance, select, fails):
     files = {

@@ -1,5 +1,6 @@
 #include "change/lock/check.h"
 
+#include "change/lock/capture.h"
 #include "change/lock/readers.h"
 #include "project/member.h"
 
@@ -207,13 +208,12 @@ static bool has_pins(const PinVec *pins, Str table) {
     return false;
 }
 
-/* Where the file does not list a table's columns, nothing shows that a swept one was there before.
- */
-static void find_unpinned(Arena *out, LockCheck *check, const PinVec *pins, const PinGroup *read,
-                          const Map *swept) {
+/* Where the file does not list a table's columns, nothing shows that one was there before. */
+static void check_read(Arena *out, LockCheck *check, const PinVec *pins, const PinGroup *read,
+                       const Map *swept, const Map *captured) {
     const Pin *rest = find_pin(pins, read->table, STR(MEANING_REST));
     bool may_have_gained =
-        swept && !(rest && pin_lists_columns(rest)) && has_pins(pins, read->table);
+        (swept || captured) && !(rest && pin_lists_columns(rest)) && has_pins(pins, read->table);
     for (size_t i = 0; i < read->columns.keys.len; i++) {
         Str key = read->columns.keys.items[i];
         /* A file may lack the list and still pin every column. */
@@ -222,8 +222,26 @@ static void find_unpinned(Arena *out, LockCheck *check, const PinVec *pins, cons
             continue;
         Str name = pin_name(out, &(Pin){read->table, key});
         vec_push(out, &check->unpinned, name);
-        if (may_have_gained && map_find(swept, key))
+        bool counts = (swept && map_find(swept, key)) || (captured && map_find(captured, key));
+        if (may_have_gained && counts)
             vec_push(out, &check->gained, name);
+    }
+}
+
+static void find_unpinned(const Pinner *pinner, LockCheck *check, const PinVec *pins,
+                          const Reads *reads) {
+    Map keys = {0};
+    for (size_t g = 0; g < reads->groups.len; g++) {
+        const PinGroup *read = &reads->groups.items[g];
+        for (size_t i = 0; i < read->columns.keys.len; i++)
+            if (!find_pin(pins, read->table, read->columns.keys.items[i]))
+                map_add(pinner->arena, &keys, read->columns.keys.items[i]);
+    }
+    Map captured = capture_find(pinner, &keys);
+    for (size_t g = 0; g < reads->groups.len; g++) {
+        const PinGroup *read = &reads->groups.items[g];
+        check_read(pinner->arena, check, pins, read, map_get(&reads->swept, read->table),
+                   map_get(&captured, read->columns.table_key));
     }
 }
 
@@ -235,9 +253,7 @@ LockCheck lock_check(const Pinner *pinner, const Lockfile *lockfile) {
     Reads reads;
     Refusal lost = {0};
     if (reads_find(pinner, &lockfile->scope, &reads, &lost.why)) {
-        for (size_t i = 0; i < reads.groups.len; i++)
-            find_unpinned(arena, &check, &lockfile->pins, &reads.groups.items[i],
-                          map_get(&reads.swept, reads.groups.items[i].table));
+        find_unpinned(pinner, &check, &lockfile->pins, &reads);
         check.refusals = reads.refusals;
     } else {
         diag_hint(arena, &lost.why,

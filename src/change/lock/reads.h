@@ -21,7 +21,7 @@ bool reads_find(const Pinner *pinner, const StrVec *names, Reads *reads, Diag *e
 /* Sets the relation of a group from its `table`. */
 void reads_resolve(Arena *out, const Project *project, PinGroup *group);
 
-/* For readers.c and sweep.c. */
+/* For capture.c, readers.c and sweep.c. */
 
 /* Neither can be a column's key. */
 #define ALL_COLUMNS "\n*"

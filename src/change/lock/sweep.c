@@ -51,9 +51,12 @@ static bool is_unnamed(const Sweeper *sweeper, const Resource *reader, ColumnRef
 
 /* The column decides something in the reader. Follows it up for as long as nothing names it. */
 static void sweep(Sweeper *sweeper, const Resource *reader, ColumnRef column) {
+    if (is_unnamed(sweeper, reader, column))
+        sweep_origins(sweeper, column);
+}
+
+void sweep_origins(Sweeper *sweeper, ColumnRef column) {
     const Resource *relation = column.table->owner;
-    if (!is_unnamed(sweeper, reader, column))
-        return;
     if (!reads_is_built_here(graph_project(sweeper->graph), relation)) {
         add_found(sweeper, column);
         return;

@@ -15,6 +15,8 @@ typedef struct {
 } Sweeper;
 
 Sweeper sweep_begin(Arena *arena, Graph *graph);
+/* Finds the column itself if it is upstream, and else those that stars pass on as it. */
+void sweep_origins(Sweeper *sweeper, ColumnRef column);
 /* The reader and all above it must have been analysed. */
 void sweep_rows(Sweeper *sweeper, const Resource *reader);
 /* `index` is a position in the reader's schema. */

@@ -195,8 +195,8 @@ static void add_notes(const LockCheck *check, Document *document) {
         document_labelled(document, BLOCK_ITEM, STYLE_BAD, "gained");
         document_names(document, &check->gained, REPORT_NAMES_SHOWN);
         document_say(document, STYLE_PLAIN,
-                     ". Through a star, as in `select distinct *`, a new column changes its "
-                     "reader's rows or other columns. Review that before you pin it.");
+                     ". A new column changes its reader through a star, as in `select distinct *`, "
+                     "or by taking over a name. Review that before you pin it.");
     }
     if (check->unpinned.len > 0) {
         document_labelled(document, BLOCK_ITEM, STYLE_WARNING, "unpinned");
