@@ -93,6 +93,13 @@ void checker_operate(Subject *subject, const char *verb, Str object) {
     vec_push(subject->out, &subject->model.operations, (Operation){verb, object});
 }
 
+void checker_operate_once(Subject *subject, const char *verb) {
+    for (size_t i = 0; i < subject->model.operations.len; i++)
+        if (strcmp(subject->model.operations.items[i].verb, verb) == 0)
+            return;
+    checker_operate(subject, verb, (Str){0});
+}
+
 void checker_create(Subject *subject) {
     checker_operate(subject, subject->takes_over ? "REVIEW REQUIRED" : "CREATE TABLE", (Str){0});
 }

@@ -73,6 +73,8 @@ bool checker_has_said_of(const Subject *subject, Str column);
 /* Lowers a finding's evidence to this, unless it is lower already. */
 void checker_doubt(Finding *finding, Evidence evidence);
 void checker_operate(Subject *subject, const char *verb, Str object);
+/* For what befalls the whole model, however many findings say why. */
+void checker_operate_once(Subject *subject, const char *verb);
 /* The operation of a resource that keeps its rows, and has no table of its own yet. */
 void checker_create(Subject *subject);
 

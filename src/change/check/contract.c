@@ -23,10 +23,7 @@ static bool is_enforced(const Resource *resource) {
 /* ---- The SQL against the contract ---- */
 
 static Finding *violate(Subject *subject, const Ripple *ripple, Str column, Str gist) {
-    const ModelCheck *model = &subject->model;
-    if (model->operations.len == 0 ||
-        strcmp(vec_last(&model->operations).verb, "CONTRACT VIOLATION") != 0)
-        checker_operate(subject, "CONTRACT VIOLATION", (Str){0});
+    checker_operate_once(subject, "CONTRACT VIOLATION");
     return checker_say_at(subject, &violated, ripple, column, gist);
 }
 

@@ -189,16 +189,9 @@ static bool is_incremental_only(const Ripple *ripple) {
     return ripple->diff && str_find(ripple->diff->variant, STR("incremental")) != STR_NOT_FOUND;
 }
 
-static void add_failure(Subject *subject, const char *operation) {
-    for (size_t i = 0; i < subject->model.operations.len; i++)
-        if (strcmp(subject->model.operations.items[i].verb, operation) == 0)
-            return;
-    checker_operate(subject, operation, (Str){0});
-}
-
 static void operate(Subject *subject, const Outcome *outcome, const Ripple *ripple) {
     if (outcome->operation && strcmp(outcome->operation, "BUILD FAILURE") == 0)
-        add_failure(subject, outcome->operation);
+        checker_operate_once(subject, outcome->operation);
     else if (outcome->operation)
         checker_operate(subject, outcome->operation, ripple->name);
 }

@@ -1,8 +1,8 @@
 /* seed.c - dbt empties and refills a seed's table, and never alters it. So its columns must stay,
  * and the new cells must fit the types that are set, or that were inferred from the old ones. */
 #include "change/check/checker.h"
+#include "change/check/sheet.h"
 #include "graph/shape.h"
-#include "project/dbt/csv.h"
 #include "repo/file_tree.h"
 
 static const Rule reshaped = {"seed-columns-changed", SEVERITY_WARNING, "seed", .refreshes = true};
@@ -11,121 +11,6 @@ static const Rule mistyped = {"seed-columns-changed", SEVERITY_WARNING, "seed", 
 static const Rule ragged = {
     "seed-columns-changed", SEVERITY_WARNING, "seed", NULL,
     "Give each row a cell for each column, and quote those that hold the delimiter."};
-
-/* What a cell looks like. A column of one of these gets that type, and of a mix mostly text. */
-enum {
-    CELL_INTEGER = 1 << 0,
-    CELL_DECIMAL = 1 << 1,
-    CELL_BOOLEAN = 1 << 2,
-    CELL_DATE = 1 << 3,
-    CELL_TIMESTAMP = 1 << 4,
-    CELL_TEXT = 1 << 5,
-    CELL_WORD = 1 << 6, /* text that no warehouse reads as a boolean, a number or a date */
-    CELL_NUMBER = CELL_INTEGER | CELL_DECIMAL,
-    CELL_MOMENT = CELL_DATE | CELL_TIMESTAMP,
-};
-
-typedef struct {
-    unsigned looks;
-    size_t longest;
-    int bits; /* that the largest integer needs */
-} Cells;
-
-typedef struct {
-    Cells *columns; /* NULL if the file cannot be read */
-    size_t count;
-    bool has_long_row, has_short_row; /* than the header */
-    size_t cells_in_row;              /* so far, while it is read */
-} Sheet;
-
-/* In `pattern`, a 9 stands for any digit. */
-static bool starts_like(Str text, const char *pattern) {
-    for (size_t i = 0; pattern[i]; i++)
-        if (i == text.len ||
-            (pattern[i] == '9' ? !ascii_is_digit(text.ptr[i]) : text.ptr[i] != pattern[i]))
-            return false;
-    return true;
-}
-
-static unsigned look_of_number(Str cell) {
-    size_t digits = 0, marks = 0;
-    for (size_t i = 0; i < cell.len; i++) {
-        char c = ascii_lower(cell.ptr[i]);
-        bool is_sign = (c == '-' || c == '+') && (i == 0 || ascii_lower(cell.ptr[i - 1]) == 'e');
-        if (ascii_is_digit(c))
-            digits++;
-        else if (c == '.' || (c == 'e' && digits > 0 && i + 1 < cell.len))
-            marks++;
-        else if (!is_sign)
-            return CELL_TEXT;
-    }
-    if (digits == 0 || marks > 2 || str_find_char(cell, '.') != str_rfind_char(cell, '.'))
-        return CELL_TEXT;
-    return marks > 0 ? CELL_DECIMAL : CELL_INTEGER;
-}
-
-static bool is_among_nocase(Str word, const char *words) {
-    for (Str rest = str_from(words); rest.len > 0;)
-        if (str_eq_nocase(str_take_until(&rest, ' '), word))
-            return true;
-    return false;
-}
-
-static bool is_plain_word(Str cell) {
-    for (size_t i = 0; i < cell.len; i++)
-        if (ascii_is_digit(cell.ptr[i]))
-            return false;
-    return !is_among_nocase(cell, "t f y n yes no on off epoch now today");
-}
-
-/* With its sign. */
-static int bits_of_integer(Str cell) {
-    enum { BITS_BEYOND_BIGINT = 128 };
-    int64_t value;
-    if (!str_to_int(cell, &value))
-        return BITS_BEYOND_BIGINT;
-    int bits = 1;
-    for (int64_t rest = value < 0 ? -(value + 1) : value; rest > 0; rest /= 2)
-        bits++;
-    return bits;
-}
-
-static unsigned look_of(Str cell) {
-    if (cell.len == 0 || str_eq_nocase(cell, STR("null")))
-        return 0;
-    if (is_among_nocase(cell, "true false"))
-        return CELL_BOOLEAN;
-    if (is_among_nocase(cell, "nan inf -inf infinity -infinity"))
-        return CELL_DECIMAL;
-    if (starts_like(cell, "9999-99-99 99:99") || starts_like(cell, "9999-99-99T99:99"))
-        return CELL_TIMESTAMP;
-    if (starts_like(cell, "9999-99-99") && cell.len == strlen("9999-99-99"))
-        return CELL_DATE;
-    return is_plain_word(cell) ? CELL_TEXT | CELL_WORD : look_of_number(cell);
-}
-
-static void end_row(Sheet *sheet) {
-    sheet->has_short_row |= sheet->cells_in_row > 0 && sheet->cells_in_row < sheet->count;
-    sheet->has_long_row |= sheet->cells_in_row > sheet->count;
-}
-
-static void note_cell(void *context, size_t column, Str cell) {
-    Sheet *sheet = context;
-    if (column == 0)
-        end_row(sheet);
-    /* An empty line is no row. */
-    sheet->cells_in_row = column == 0 && cell.len == 0 ? 0 : column + 1;
-    if (column >= sheet->count)
-        return;
-    Cells *cells = &sheet->columns[column];
-    unsigned look = look_of(str_trim(cell));
-    int bits = look & CELL_INTEGER ? bits_of_integer(str_trim(cell)) : 0;
-    cells->looks |= look;
-    if (bits > cells->bits)
-        cells->bits = bits;
-    if (cell.len > cells->longest)
-        cells->longest = cell.len;
-}
 
 static Sheet read_sheet(const Subject *subject, Side side) {
     Arena *scratch = subject->checker->worker->scratch;
@@ -137,14 +22,8 @@ static Sheet read_sheet(const Subject *subject, Side side) {
     if (!file)
         return (Sheet){0};
     Str delimiter = checker_setting(seed, "delimiter");
-    if (delimiter.len == 0)
-        delimiter = STR(",");
-    Sheet sheet = {NEW_ARRAY(scratch, Cells, seed->declared->len), seed->declared->len};
-    csv_each_cell(scratch, file->text, delimiter.ptr[0], note_cell, &sheet);
-    /* An empty cell at the very end of the file is not visited. */
-    sheet.cells_in_row += str_ends_with(file->text, delimiter);
-    end_row(&sheet);
-    return sheet;
+    return sheet_read(scratch, file->text, (char)(delimiter.len > 0 ? *delimiter.ptr : ','),
+                      seed->declared->len);
 }
 
 static bool is_text(unsigned looks) {
