@@ -1,5 +1,4 @@
-/* evaluate.h - whether a condition holds for one change. This header is private to change/policy/.
- */
+/* evaluate.h - whether a condition holds for one change. For change/policy/ alone. */
 #pragma once
 
 #include "change/policy/flow.h"

@@ -12,7 +12,7 @@ static Hash hash_members(const Data *node, const char *keys) {
 }
 
 static Hash hash_template(Reading *reading, Str source) {
-    CodeReach reach = outline_reach(reading->macros, source);
+    CodeReach reach = macros_reach_of_text(reading->macros, source);
     return hash_mix(reach.code, reach.vars);
 }
 
@@ -206,7 +206,8 @@ void entry_read_content(Reading *reading, Entry *entry) {
         break;
     case DBT_FUNCTION:
     case DBT_OPERATION:
-        entry->hooks_read_var = outline_reach(reading->macros, entry->node.text).uses & USES_VAR;
+        entry->hooks_read_var =
+            macros_reach_of_text(reading->macros, entry->node.text).uses & USES_VAR;
         resource->content = hash_mix(hash_template(reading, entry->node.text),
                                      hash_members(node, "arguments returns"));
         break;

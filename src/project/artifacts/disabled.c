@@ -10,8 +10,8 @@ static Hash hash_dormant(const Reading *reading, Str id) {
         const Data *node = nodes->items[i];
         Str code = manifest_text(node, "raw_code");
         Str setting = manifest_text(data_get(node, "unrendered_config"), "enabled");
-        CodeReach own = outline_reach(reading->macros, code);
-        unsigned uses = outline_reach(reading->macros, setting).uses;
+        CodeReach own = macros_reach_of_text(reading->macros, code);
+        unsigned uses = macros_reach_of_text(reading->macros, setting).uses;
         if (str_find(code, STR("enabled")) != STR_NOT_FOUND)
             uses |= own.uses;
         if (!(uses & USES_RUN) || data_get(node, "test_metadata"))

@@ -1,8 +1,8 @@
 /* entry.h - the state that the parts of this reader share. For project/artifacts/ alone. */
 #pragma once
 
+#include "project/artifacts/macros.h"
 #include "project/artifacts/manifest.h"
-#include "project/artifacts/outline.h"
 #include "project/dbt/loader.h"
 
 /* One node of the manifest. Each Resource.reader is one of these. */

@@ -51,7 +51,7 @@ static void read_code(Reading *reading, Entry *entry) {
                                                            !data_get(entry->data, "test_metadata"));
     if (!resource->has_sql)
         return;
-    entry->outline = outline_make(reading->arena, reading->macros, entry->node.text);
+    entry->outline = macros_outline(reading->arena, reading->macros, entry->node.text);
     for (size_t i = 0; i < entry->outline.len; i++)
         resource->source = hash_mix(resource->source, entry->outline.items[i].reach.code);
 }

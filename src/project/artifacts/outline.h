@@ -1,10 +1,11 @@
-/* outline.h - what a template could depend on, told from its words and without rendering it.
+/* outline.h - a template as a list of its texts and tags.
  *
- * Invariant: any text has an outline, also one that our Jinja does not parse. Every word in a tag
- * is taken for a use of each macro and var of that name, so a reach errs only by being wide. */
+ * Invariant: any text has an outline, also one that our Jinja does not parse. */
 #pragma once
 
-#include "base/data.h"
+#include "base/hash.h"
+#include "base/str.h"
+#include "base/vec.h"
 
 enum {
     USES_BRANCH = 1 << 0,    /* some of its code may not run */
@@ -25,25 +26,19 @@ typedef enum { PIECE_TEXT, PIECE_PRINT, PIECE_STATEMENT } PieceKind;
 
 typedef struct {
     PieceKind kind;
-    Str text;     /* a tag's inside, or text less the white space that `-` removes */
-    Str word;     /* the first of a tag */
-    size_t depth; /* of the blocks around it; a block's own tags stand outside it */
-    CodeReach reach;
+    Str text;        /* a tag's inside, or text less the white space that `-` removes */
+    Str word;        /* the first of a tag */
+    size_t depth;    /* of the blocks around it; a block's own tags stand outside it */
+    CodeReach reach; /* see macros_outline */
 } Piece;
 
 typedef VEC(Piece) Outline;
 
-/* The macros and vars of one manifest. One thread at a time uses it. */
-typedef struct Macros Macros;
-
-/* `vars` may be NULL. */
-Macros *macros_new(Arena *arena, const Data *macros, Str adapter, const Data *vars);
-/* Of every macro of that name, and of those that it may dispatch to. */
-CodeReach macros_reach(Macros *macros, Str name);
-
-Outline outline_make(Arena *out, Macros *macros, Str source);
-/* Of a whole template. */
-CodeReach outline_reach(Macros *macros, Str source);
-void outline_add_reach(CodeReach *total, CodeReach more);
+/* Comments are left out. */
+Outline outline_split(Arena *out, Str source);
 /* Whether a tag reads `words`, white space aside. */
 bool outline_tag_is(const Piece *piece, const char *words);
+/* Just past the quoted string that starts there, in the inside of a tag. */
+size_t outline_string_end(Str text, size_t start);
+/* Empty if no word starts there. */
+Str outline_word_at(Str text, size_t start);

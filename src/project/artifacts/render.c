@@ -29,10 +29,10 @@ static Unshown find_unshown(Arena *scratch, const Outline *outline, const bool *
         if (is_outside && piece->kind == PIECE_TEXT)
             continue;
         has_statements |= piece->kind == PIECE_STATEMENT;
-        outline_add_reach(&unshown.tags, piece->reach);
+        macros_add_reach(&unshown.tags, piece->reach);
         if (!is_outside || piece->reach.uses & ~(unsigned)USES_BRANCH ||
             (has_statements && !names_relation(piece)))
-            outline_add_reach(&unshown.logic, piece->reach);
+            macros_add_reach(&unshown.logic, piece->reach);
     }
     return unshown;
 }

@@ -1,5 +1,4 @@
-/* settings.c - a node's config as the reader of dbt projects gives it, and the code that it runs.
- */
+/* settings.c - a node's config as the reader of dbt projects gives it, and the code it runs. */
 #include <inttypes.h>
 
 #include "project/artifacts/entry.h"
@@ -77,7 +76,7 @@ static void add_written_doubts(Reading *reading, Entry *entry, DataMapBuilder *c
                            value->items[i]);
     if (jinja_has_markup(data_text(value)))
         add_doubt(reading, entry, config, key, value->text,
-                  outline_reach(reading->macros, value->text));
+                  macros_reach_of_text(reading->macros, value->text));
 }
 
 /* The manifest shows the config of one target. What could give another is kept as a hash. */
@@ -90,7 +89,7 @@ static void add_doubts(Reading *reading, Entry *entry, DataMapBuilder *config) {
     CodeReach calls = {0};
     for (size_t i = 0; i < entry->outline.len; i++)
         if (str_is(entry->outline.items[i].word, "config"))
-            outline_add_reach(&calls, entry->outline.items[i].reach);
+            macros_add_reach(&calls, entry->outline.items[i].reach);
     add_doubt(reading, entry, config, STR("config()"), entry->node.text, calls);
 }
 
@@ -98,7 +97,7 @@ static void read_hook(Reading *reading, Entry *entry, Str sql) {
     Resource *resource = &entry->node.resource;
     if (sql.len == 0 || dbt_hook_leaves_data_alone(reading->arena, sql))
         return;
-    CodeReach reach = outline_reach(reading->macros, sql);
+    CodeReach reach = macros_reach_of_text(reading->macros, sql);
     resource->has_hooks = true;
     entry->hooks_read_var |= (reach.uses & USES_VAR) != 0;
     resource->body =
@@ -145,7 +144,7 @@ static Hash hash_builder(Reading *reading, const Resource *resource) {
     };
     CodeReach reach = {0};
     for (size_t i = 0; i < COUNTOF(names); i++)
-        outline_add_reach(&reach, macros_reach(reading->macros, names[i]));
+        macros_add_reach(&reach, macros_reach(reading->macros, names[i]));
     return reach.uses & USES_VAR ? hash_mix(reach.code, reach.vars) : reach.code;
 }
 
