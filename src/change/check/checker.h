@@ -96,6 +96,8 @@ bool checker_tests_column(const Resource *test, const Resource *relation, Str ke
 bool checker_names_column(const Subject *subject, const Resource *relation, Str key);
 /* Whether the schema has a column of this name in any case, or may have. */
 bool checker_may_give(const Schema *schema, Str name);
+/* Whether a relation of the head is certain to have no such column. */
+bool checker_lacks_column(const Checker *checker, const Resource *relation, Str name);
 /* The macro that a generic test calls, as its YAML entry has it. */
 Str checker_test_macro(const Resource *test);
 /* The text of a key of its config. */

@@ -44,10 +44,24 @@ static const Diag *find_failure(const Binding *binding) {
     return first->query || !binding->resource->has_sql ? NULL : &first->error;
 }
 
+/* Whether a parent may have the column, though the columns that it was bound against do not. */
+static bool may_be_unlisted(const Subject *subject, Str name) {
+    const Checker *checker = subject->checker;
+    const ResourceVec *parents = &subject->head->parents;
+    for (size_t i = 0; i < parents->len; i++) {
+        const Pair *parent = pair_of(checker->revisions, parents->items[i]);
+        if (!checker_may_give(pair_schema(checker->revisions, parent, SIDE_HEAD, checker->worker),
+                              name) &&
+            !checker_lacks_column(checker, parents->items[i], name))
+            return true;
+    }
+    return false;
+}
+
 static void check_test(Subject *subject, const Binding *head) {
     const BindProblem *missing = find_missing_column(head);
     const Diag *why = missing ? &missing->diag : find_failure(head);
-    if (!why)
+    if (!why || (missing && may_be_unlisted(subject, missing->missing_column)))
         return;
     const Binding *base = checker_bind(subject, SIDE_BASE);
     if (base && (find_failure(base) || (missing && find_missing_column(base))))

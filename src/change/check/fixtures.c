@@ -111,10 +111,8 @@ static void check_columns(Subject *subject) {
     const Checker *checker = subject->checker;
     for (size_t i = 0; i < subject->head->tested.len; i++) {
         const TestedColumn *column = &subject->head->tested.items[i];
-        const Pair *relation = pair_of(checker->revisions, column->relation);
         if (was_named(subject, column) || checker_is_broken_by(subject, column->key) ||
-            checker_may_give(pair_schema(checker->revisions, relation, SIDE_HEAD, checker->worker),
-                             column->key))
+            !checker_lacks_column(checker, column->relation, column->key))
             continue;
         checker_say_reads(subject, &misfit, NULL, column->key,
                           str_format(subject->out,

@@ -79,6 +79,16 @@ bool checker_may_give(const Schema *schema, Str name) {
     return false;
 }
 
+bool checker_lacks_column(const Checker *checker, const Resource *relation, Str name) {
+    Revisions *revisions = checker->revisions;
+    const Pair *pair = pair_of(revisions, relation);
+    /* Where the head's SQL is not understood, a verdict has the base's columns in place of its own.
+     * The graph has no such stand-in, but costs more. */
+    return !checker_may_give(pair_schema(revisions, pair, SIDE_HEAD, checker->worker), name) &&
+           !checker_may_give(graph_schema(revisions->graphs[SIDE_HEAD], relation, checker->worker),
+                             name);
+}
+
 const Schema *checker_schema(const Subject *subject, Side side) {
     return pair_schema(subject->checker->revisions, subject->pair, side, subject->checker->worker);
 }
