@@ -14,7 +14,7 @@ static const Rule misplaced = {
     true};
 static const Rule mismatched = {
     "columns-reordered", SEVERITY_WARNING, "order", NULL,
-    "Name the columns that it takes, or fully refresh the table that keeps their old order."};
+    "Name the columns that it takes, or keep their old order with new ones at the end."};
 
 /* The head's columns in the order of `order`, and then its others. NULL if that is their order. */
 static const Schema *arrange(const Subject *subject, const Schema *order) {

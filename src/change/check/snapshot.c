@@ -84,6 +84,7 @@ void snapshot_check(Subject *subject) {
         if (!subject->pair->sides[SIDE_BASE])
             checker_find(subject, &created, NULL);
     } else {
+        column_order_keep(subject);
         check_rows(subject);
         for (size_t i = 0; i < subject->ripples->columns.len; i++)
             check_column(subject, subject->ripples->columns.items[i]);
