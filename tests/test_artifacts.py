@@ -148,7 +148,8 @@ def test_compile_runs_on_both_revisions_and_cleans_up(shop, report, tmp_path):
     [
         ("echo no such profile; exit 2", "no such profile"),
         ("true", "wrote no new manifest for the base"),
-        ("kill -TERM $PPID", "interrupted"),
+        # Another thread takes the signal, and may do so after a command that ends at once.
+        ("kill -TERM $PPID; sleep 1", "interrupted"),
     ],
 )
 def test_a_failed_compile_is_an_error_and_cleans_up(shop, tmp_path, command, expected):
