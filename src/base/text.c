@@ -235,3 +235,18 @@ bool text_is_listed(const char *words, Str word) {
             return true;
     return false;
 }
+
+bool text_is_choice(const char *list, Str word) {
+    for (const char *at = list; at && *at;) {
+        size_t same = 0;
+        while (same < word.len && at[same] && at[same] != '|' &&
+               ascii_lower(at[same]) == ascii_lower(word.ptr[same]))
+            same++;
+        if (same == word.len && (at[same] == '|' || !at[same]))
+            return true;
+        at = strchr(at + same, '|');
+        if (at)
+            at++;
+    }
+    return false;
+}

@@ -33,3 +33,5 @@ Str text_shell_word(Arena *out, Str word);
 
 /* Whether `word` is one of `words`, which single spaces separate. */
 bool text_is_listed(const char *words, Str word);
+/* The same in any case, for a list such as "a|b c" whose items may hold spaces. It may be NULL. */
+bool text_is_choice(const char *list, Str word);

@@ -2,14 +2,14 @@
  *
  * This keeps a careless template from changing production. It cannot see into a function, so
  * against a hostile one only the warehouse's own permissions help. */
-#include "project/dbt/render/adapter.h"
+#include "base/text.h"
 #include "review/build/task.h"
 
 #define WRITING_VERBS "insert|update|delete|merge"
 
 bool guard_is_word(Str sql, const Token *token, const char *words) {
     return (token->kind == TOKEN_WORD || token->kind == TOKEN_SYMBOL) &&
-           adapter_lists(words, token_source(sql, token));
+           text_is_choice(words, token_source(sql, token));
 }
 
 static bool has_word(Str sql, const TokenVec *tokens, const char *words) {

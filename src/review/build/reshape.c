@@ -1,5 +1,5 @@
 /* reshape.c - change an existing table's columns to suit incoming rows, as dbt does. */
-#include "project/dbt/render/adapter.h"
+#include "base/text.h"
 #include "review/build/task.h"
 
 /* What dbt takes the length of a text type to be if it states none. */
@@ -9,7 +9,7 @@ enum { ASSUMED_LENGTH = 256 };
 static int64_t text_length(Str type) {
     int64_t length = ASSUMED_LENGTH;
     if (str_ends_with(type, STR("]")) ||
-        !adapter_lists("text|character varying|character|varchar", str_take_until(&type, '(')))
+        !text_is_choice("text|character varying|character|varchar", str_take_until(&type, '(')))
         return -1;
     str_to_int(str_take_until(&type, ')'), &length);
     return length;

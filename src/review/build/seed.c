@@ -1,7 +1,7 @@
 /* seed.c - load a CSV file, with the types that dbt would infer for its columns. */
+#include "base/text.h"
 #include "jinja/modules/calendar.h"
 #include "project/dbt/csv.h"
-#include "project/dbt/render/adapter.h"
 #include "review/build/task.h"
 
 /* BigQuery takes a statement of at most a megabyte. */
@@ -36,7 +36,7 @@ typedef struct {
 /* ---- Reading a cell ---- */
 
 static bool is_null(Str cell) {
-    return adapter_lists("null", str_trim(cell)) || str_trim(cell).len == 0;
+    return text_is_choice("null", str_trim(cell)) || str_trim(cell).len == 0;
 }
 
 static Str without(Str text, Str mark) {
@@ -68,7 +68,7 @@ static Str bare_number(Seed *seed, Str cell) {
 
 static unsigned number_readings(Str number) {
     number = str_slice(number, str_starts_with(number, STR("-")), number.len);
-    if (adapter_lists("nan|inf|infinity", number))
+    if (text_is_choice("nan|inf|infinity", number))
         return AS_WHOLE | AS_NUMBER;
     /* `places` is how far the last digit that is not zero lies after the point. */
     int64_t digits = 0, point = -1, last = -1, exponent = 0;
@@ -102,7 +102,7 @@ static unsigned readings_of(Seed *seed, Str cell, unsigned wanted) {
     if ((wanted & AS_ISO_TIMESTAMP) && str_find_char(cell, 'T') != STR_NOT_FOUND &&
         jinja_calendar_parse_iso(cell, &moment, &has_time))
         found |= AS_ISO_TIMESTAMP;
-    return found | (adapter_lists("true|false", cell) ? AS_BOOL : 0);
+    return found | (text_is_choice("true|false", cell) ? AS_BOOL : 0);
 }
 
 static void infer(void *context, size_t index, Str cell) {

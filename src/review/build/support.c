@@ -1,5 +1,5 @@
 /* support.c - what can be told of a resource before anything is built. */
-#include "project/dbt/render/adapter.h"
+#include "base/text.h"
 #include "review/build/task.h"
 
 static Str stored_part(Arena *out, const Dialect *dialect, Str written, bool is_quoted) {
@@ -50,7 +50,7 @@ static Str doubtful_setting(const Resource *resource) {
     for (size_t i = 0; i < data_len(resource->config); i++) {
         Str key = data_key_at(resource->config, i);
         if (str_ends_with(key, STR("(unrendered)")) &&
-            !adapter_lists(harmless, key = str_take_until(&key, ' ')))
+            !text_is_choice(harmless, key = str_take_until(&key, ' ')))
             return str_is(key, "relation") ? STR("name") : key;
     }
     return (Str){0};
@@ -75,7 +75,7 @@ static bool supports_incremental(Arena *out, const Platform *platform, const Res
                                  Diag *why) {
     static const char *const not_followed[] = {"merge_clauses", "merge_on_using_columns"};
     Str strategy = incremental_strategy(platform, resource);
-    if (!adapter_lists(platform->strategies.all, strategy))
+    if (!text_is_choice(platform->strategies.all, strategy))
         return diag_set(out, why, resource->place, "a review has no strategy '%.*s' on %s",
                         STR_ARG(strategy), platform->title);
     for (size_t i = 0; i < COUNTOF(not_followed); i++)
@@ -95,11 +95,11 @@ static bool supports_materialization(Arena *out, const Platform *platform, const
                                                             : "test";
     if (resource->kind == RESOURCE_MODEL && !resource->has_sql)
         return diag_set(out, why, resource->place, "a review never runs Python");
-    if (!adapter_lists(own, name) && !adapter_lists(platform->materializations, name))
+    if (!text_is_choice(own, name) && !text_is_choice(platform->materializations, name))
         return diag_set(out, why, resource->place,
                         "a review cannot build the materialization '%.*s'", STR_ARG(name));
     if (resource->kind == RESOURCE_SNAPSHOT &&
-        (!platform->has_updates || !adapter_lists("timestamp|check", strategy)))
+        (!platform->has_updates || !text_is_choice("timestamp|check", strategy)))
         return diag_set(out, why, resource->place, "a review has no snapshot strategy '%.*s' on %s",
                         STR_ARG(strategy), platform->title);
     if (!platform->has_sessions && data_text(data_get(resource->config, "sql_header")).len > 0)

@@ -62,21 +62,6 @@ const Adapter *adapter_find(Str name, const Dialect *dialect) {
     return found;
 }
 
-bool adapter_lists(const char *list, Str word) {
-    for (const char *at = list; at && *at;) {
-        size_t same = 0;
-        while (same < word.len && at[same] && at[same] != '|' &&
-               ascii_lower(at[same]) == ascii_lower(word.ptr[same]))
-            same++;
-        if (same == word.len && (at[same] == '|' || !at[same]))
-            return true;
-        at = strchr(at + same, '|');
-        if (at)
-            at++;
-    }
-    return false;
-}
-
 Str adapter_translate(const char *pairs, Str word) {
     for (Str rest = str_from(pairs); rest.len > 0;) {
         Str pair = str_take_until(&rest, '|');

@@ -25,8 +25,6 @@ typedef struct {
 
 /* The adapter of that name, or else the dialect's. Never NULL. */
 const Adapter *adapter_find(Str name, const Dialect *dialect);
-/* Whether `list`, such as "a|b c", holds `word`, in any case. */
-bool adapter_lists(const char *list, Str word);
 /* What `pairs`, such as "a=b|c=d", gives for `word`, in any case. Otherwise `word`. */
 Str adapter_translate(const char *pairs, Str word);
 

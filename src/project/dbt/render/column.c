@@ -1,4 +1,5 @@
 /* column.c - Column objects, and api.Column. */
+#include "base/text.h"
 #include "project/dbt/render/run.h"
 
 typedef struct {
@@ -29,7 +30,7 @@ static JinjaValue unknown_about(Jinja *jinja, const Column *column, const char *
 }
 
 static bool is_among(const Column *column, const char *types) {
-    return column->dtype.kind == JINJA_STRING && adapter_lists(types, column->dtype.string);
+    return column->dtype.kind == JINJA_STRING && text_is_choice(types, column->dtype.string);
 }
 
 static Str translate_type(Jinja *jinja, Str label) {

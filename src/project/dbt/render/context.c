@@ -1,4 +1,5 @@
 /* context.c - what a name means in a template: a macro, a package or one of dbt's globals. */
+#include "base/text.h"
 #include "project/dbt/render/run.h"
 
 JinjaValue context_macro(Run *run, const Macro *macro) {
@@ -109,7 +110,7 @@ bool context_resolve(Jinja *jinja, void *self, Str name, JinjaValue *result) {
     Run *run = self;
     if (find_name(run, name, result))
         return true;
-    if (adapter_lists("range|dict|namespace|cycler|joiner|caller", name))
+    if (text_is_choice("range|dict|namespace|cycler|joiner|caller", name))
         return false;
     note_missed_name(run);
     if (!run->job->undefined_is_opaque || !is_called(run, name))

@@ -1,5 +1,6 @@
 /* convert.c - between Jinja's values and Data, JSON and YAML. */
 #include "base/json.h"
+#include "base/text.h"
 #include "base/yaml.h"
 #include "jinja/modules/modules.h"
 #include "project/dbt/render/run.h"
@@ -236,7 +237,7 @@ static JinjaValue literal_value(Jinja *jinja, JinjaValue value) {
     Str text = str_trim(value.string);
     int64_t integer;
     double real;
-    if (adapter_lists("true|false", text))
+    if (text_is_choice("true|false", text))
         return jinja_bool(str_eq_nocase(text, STR("true")));
     if (str_is(text, "None"))
         return jinja_none();

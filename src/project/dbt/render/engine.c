@@ -1,4 +1,5 @@
 /* engine.c - make an engine: scan the macro files, and index every name. */
+#include "base/text.h"
 #include "project/dbt/render/run.h"
 
 typedef struct {
@@ -191,7 +192,7 @@ const Data *engine_visible_target(Arena *arena, const Engine *engine, const Data
     for (size_t i = 0; i < COUNTOF(synonyms); i++) {
         const Data *value = data_get(given, synonyms[i].same_as);
         if (value &&
-            (!synonyms[i].adapters || adapter_lists(synonyms[i].adapters, engine->adapter_name)))
+            (!synonyms[i].adapters || text_is_choice(synonyms[i].adapters, engine->adapter_name)))
             data_map_set(&target, str_from(synonyms[i].name), value);
     }
     data_map_set(&target, STR("type"), data_string(arena, engine->adapter_name));

@@ -1,6 +1,7 @@
 /* live_adapter.c - `adapter`, where a warehouse is there to answer.
  *
  * Invariant: all that could write goes through Live.query, which decides whether it may. */
+#include "base/text.h"
 #include "project/dbt/render/run.h"
 
 static const Live *live_of(const Run *run) {
@@ -193,7 +194,7 @@ static bool attribute(Jinja *jinja, void *self, Str name, JinjaValue *result) {
     for (const JinjaNative *method = methods; method->name; method++)
         if (str_is(name, method->name))
             return false;
-    if (!adapter_lists(ADAPTER_WITHOUT_WAREHOUSE, name))
+    if (!text_is_choice(ADAPTER_WITHOUT_WAREHOUSE, name))
         run_approximate(self, NULL, "it uses adapter.%.*s, which a review does not run",
                         STR_ARG(name));
     *result = jinja_attribute(jinja, warehouse_adapter(self), name);

@@ -1,5 +1,6 @@
 /* nodes.c - `model`, and the nodes of `graph`. Attributes are made when they are asked for. */
 #include "base/path.h"
+#include "base/text.h"
 #include "project/dbt/render/run.h"
 
 typedef enum {
@@ -161,7 +162,7 @@ static const Data *documented_column(Arena *out, const Data *entry) {
     data_map_set(&column, STR("constraints"), none);
     data_map_set(&column, STR("tags"), none);
     for (size_t i = 0; i < data_len(entry); i++)
-        if (!adapter_lists("tests|data_tests", data_key_at(entry, i)))
+        if (!text_is_choice("tests|data_tests", data_key_at(entry, i)))
             data_map_set(&column, data_key_at(entry, i), data_at(entry, i));
     data_map_set(&column, STR("meta"), meta);
     data_map_set(&column, STR("config"), data_map_finish(&config, 0));
@@ -281,7 +282,7 @@ static bool unkept_field(Run *run, Str name, JinjaValue *result) {
         "access|attached_node|checksum|column_name|compiled_code|constraints|contract|external|"
         "freshness|group|latest_version|loaded_at_field|loader|patch_path|refs|source_meta|"
         "sources|test_metadata|unrendered_config";
-    if (!adapter_lists(names, name))
+    if (!text_is_choice(names, name))
         return false;
     Str text = str_format(run->arena, "%.*s of a node", STR_ARG(name));
     run_approximate(run, NULL, "the SQL depends on the %.*s", STR_ARG(text));

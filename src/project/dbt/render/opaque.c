@@ -2,6 +2,7 @@
  *
  * Arguments that read as SQL expressions stay so, and the columns in them keep their lineage. */
 #include "base/buf.h"
+#include "base/text.h"
 #include "project/dbt/dbt.h"
 #include "project/dbt/render/run.h"
 #include "sql/parser.h"
@@ -24,7 +25,7 @@ static void add_argument(Run *run, StrVec *arguments, JinjaValue value, int dept
     }
     Str text = jinja_str(run->jinja, value);
     bool may_be_sql = value.kind == JINJA_STRING || value.kind == JINJA_INT;
-    if (!may_be_sql || adapter_lists(keywords, text) ||
+    if (!may_be_sql || text_is_choice(keywords, text) ||
         str_find(text, STR("--")) != STR_NOT_FOUND ||
         !parser_read_expression(run->arena, run->engine->setup.dialect, text, &(Diag){0})) {
         Buf quoted = {run->arena};

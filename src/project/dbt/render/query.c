@@ -1,6 +1,7 @@
 /* query.c - stand-ins for the results of queries, shaped like the agate tables that dbt gives.
  *
  * Every result has one row, so that loops run once and leave SQL that parses. */
+#include "base/text.h"
 #include "jinja/modules/modules.h"
 #include "project/dbt/render/run.h"
 #include "sql/token.h"
@@ -121,7 +122,7 @@ static size_t width_of(const Run *run, Str sql) {
     for (size_t i = 0; i < tokens.len; i++) {
         Str text = token_source(sql, &tokens.items[i]);
         depth += str_is(text, "(") - str_is(text, ")");
-        if (depth == 0 && adapter_lists("select|from", text)) {
+        if (depth == 0 && text_is_choice("select|from", text)) {
             in_list = str_eq_nocase(text, STR("select"));
             width = in_list ? 1 : width;
         }

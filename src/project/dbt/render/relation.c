@@ -1,5 +1,6 @@
 /* relation.c - Relation objects, and ref, source and `this`, which give them. */
 #include "base/buf.h"
+#include "base/text.h"
 #include "project/dbt/render/run.h"
 
 #define EPHEMERAL_PREFIX STR("__dbt__cte__")
@@ -86,7 +87,7 @@ static RelationPart part_named(Str name) {
     static const char *const spellings[PART_COUNT] = {"database|project", "schema|dataset",
                                                       "identifier|name|table"};
     RelationPart part = PART_DATABASE;
-    while (part < PART_COUNT && !adapter_lists(spellings[part], name))
+    while (part < PART_COUNT && !text_is_choice(spellings[part], name))
         part++;
     return part;
 }
@@ -107,12 +108,12 @@ static bool relation_item(Jinja *jinja, void *self, JinjaValue key, JinjaValue *
                        relation->path[part]);
     } else if (str_is(name, "type")) {
         *result = convert_optional_text(relation->type);
-    } else if (adapter_lists("is_table|is_view|is_cte|is_materialized_view", name)) {
+    } else if (text_is_choice("is_table|is_view|is_cte|is_materialized_view", name)) {
         *result = jinja_bool(str_eq(relation->type, str_slice(name, 3, name.len)));
     } else if (str_is(name, "metadata")) {
         *result = jinja_dict(jinja);
         convert_put(jinja, *result, "type", jinja_string(class_name(run_of(jinja))));
-    } else if (adapter_lists("path|quote_policy|include_policy", name)) {
+    } else if (text_is_choice("path|quote_policy|include_policy", name)) {
         const bool *policy =
             str_is(name, "quote_policy") ? relation->is_quoted : relation->is_included;
         *result = jinja_dict(jinja);
@@ -286,7 +287,7 @@ static JinjaValue call_add_ephemeral_prefix(Jinja *jinja, void *self, const Jinj
 static bool relation_type_named(Jinja *jinja, void *self, Str name, JinjaValue *result) {
     (void)self;
     *result = jinja_string(str_lower(jinja_arena(jinja), name));
-    return adapter_lists("table|view|cte|external", name);
+    return text_is_choice("table|view|cte|external", name);
 }
 
 JinjaValue relation_factory(Run *run) {
@@ -405,7 +406,7 @@ JinjaValue relation_ref(Jinja *jinja, void *self, const JinjaArgs *args) {
     if (args->len == 2)
         ref.package = name_in(jinja, args->items[0]);
     for (size_t i = 0; i < args->keyword_count && ref.version.len == 0; i++)
-        if (adapter_lists("version|v", args->keywords[i].name))
+        if (text_is_choice("version|v", args->keywords[i].name))
             ref.version = name_in(jinja, args->keywords[i].value);
     return resolve(run_of(jinja), ref, args);
 }

@@ -3,6 +3,7 @@
  * A select item that is named by a stand-in becomes a star, which leaves the column list open. A
  * placeholder that stands as a value becomes a parameter, so that it is not taken for a column. */
 #include "base/buf.h"
+#include "base/text.h"
 #include "project/dbt/render/run.h"
 #include "sql/parser.h"
 #include "sql/token.h"
@@ -30,7 +31,7 @@ static Str token_text(const Repair *repair, size_t index) {
 }
 
 static bool token_among(const Repair *repair, size_t index, const char *words) {
-    return adapter_lists(words, token_text(repair, index));
+    return text_is_choice(words, token_text(repair, index));
 }
 
 /* In lower case and without quotes. Empty if the token is not a name. */

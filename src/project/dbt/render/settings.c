@@ -1,4 +1,5 @@
 /* settings.c - what a template is told from outside: var, env_var, target, flags and config. */
+#include "base/text.h"
 #include "project/dbt/render/run.h"
 
 static JinjaValue doubt_of_call(Jinja *jinja, Str function, const JinjaArgs *args) {
@@ -117,7 +118,7 @@ static bool target_item(Jinja *jinja, void *self, JinjaValue key, JinjaValue *re
     if (key.kind != JINJA_STRING)
         return false;
     const Data *data = data_find(run->engine->target, key.string);
-    if (!data && !adapter_lists(usual, key.string))
+    if (!data && !text_is_choice(usual, key.string))
         return false;
     *result = convert_from_data(jinja, data);
     TargetRole role = role_in_target(key.string);

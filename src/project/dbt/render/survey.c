@@ -1,5 +1,6 @@
 #include "project/dbt/render/survey.h"
 
+#include "base/text.h"
 #include "sql/token.h"
 
 typedef struct {
@@ -64,7 +65,7 @@ static void survey_computed(Surveyor *surveyor, const JinjaFacts *facts) {
         else if (str_is(name, "dispatch"))
             survey->traits |= CALLS_ANY_IMPLEMENTATION;
         else if ((symbol && symbol->package && is_global) ||
-                 (has_context && adapter_lists("context|get", name)))
+                 (has_context && text_is_choice("context|get", name)))
             survey->traits |= CALLS_ANY_MACRO;
     }
 }
@@ -102,7 +103,7 @@ static void survey_facts(Surveyor *surveyor, const JinjaFacts *facts) {
         Str name = facts->attributes.items[i];
         add_macros(surveyor, library_symbol(surveyor->engine, name));
         survey->fields |= nodes_field_bit(name);
-        if (has_config && adapter_lists("get|require|meta_get|meta_require|model", name))
+        if (has_config && text_is_choice("get|require|meta_get|meta_require|model", name))
             survey->traits |= READS_CONFIG | (str_is(name, "model") ? READS_MODEL : 0);
         if (str_starts_with(name, STR("meta_")))
             survey->traits |= READS_META;

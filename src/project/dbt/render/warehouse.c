@@ -4,6 +4,7 @@
  * columns that analysis gives it, and of the rest nothing is known. */
 #include <assert.h>
 
+#include "base/text.h"
 #include "project/dbt/render/run.h"
 
 static void add_parents(Job *job, const Resource *child, bool *seen) {
@@ -94,7 +95,7 @@ static JinjaValue look_up(Run *run, Relation *relation) {
     }
     if (!exists)
         return jinja_none();
-    bool is_view = resource && adapter_lists("view|materialized_view", resource->materialization);
+    bool is_view = resource && text_is_choice("view|materialized_view", resource->materialization);
     relation->type = is_view ? resource->materialization : STR("table");
     relation->resource = resource;
     /* The warehouse reports names as it stores them, and dbt then quotes them all. */
@@ -255,7 +256,7 @@ static const JinjaNative adapter_methods[] = {
 
 static bool adapter_attribute(Jinja *jinja, void *self, Str name, JinjaValue *result) {
     Run *run = self;
-    if (!adapter_lists(ADAPTER_WITHOUT_WAREHOUSE, name))
+    if (!text_is_choice(ADAPTER_WITHOUT_WAREHOUSE, name))
         run_entangle(run);
     for (const JinjaNative *method = adapter_methods; method->name; method++)
         if (str_is(name, method->name))
