@@ -117,6 +117,19 @@ def test_case(case: Case, project: Project) -> None:
     assert unknown <= refused
 
 
+def test_an_edit_to_a_disabled_model_is_noted(dbt_project: Project) -> None:
+    off = "{{ config(enabled=target.type == 'spark') }} select 1 as a"
+    dbt_project.commit(
+        {"models/edited.sql": off, "models/kept.sql": off, "models/on.sql": "select 1"}
+    )
+    assert dbt_project.diff("--base", "HEAD")["notes"] == []
+    dbt_project.write({"models/edited.sql": f"{off}, 2 as b", "models/on.sql": off})
+    report = dbt_project.diff("--base", "HEAD")
+    assert [(each["name"], each["status"]) for each in report["relations"]] == [("on", "removed")]
+    (note,) = report["notes"]
+    assert note.endswith("not compared: edited")
+
+
 def test_one_cell_of_a_large_seed(dbt_project: Project) -> None:
     rows = "".join(f"{i},{'x' * 50}\n" for i in range(100_000))
     dbt_project.commit({"seeds/big.csv": f"id,text\n{rows}1,a\n"})

@@ -9,6 +9,8 @@
 #include "graph/select.h"
 #include "project/dbt/dbt.h"
 
+enum { DISABLED_NAMES_SHOWN = 8 };
+
 typedef struct {
     Revisions *revisions;
     Diff *diff;
@@ -178,6 +180,32 @@ static void note_profile_edits(Arena *arena, Diff *diff) {
                             STR_ARG(edits.items[i].place.path), STR_ARG(edits.items[i].subject)));
 }
 
+/* Such an edit changes nothing here, but may where the project runs with other vars or adapter. */
+static void note_disabled_edits(Arena *arena, Diff *diff, const StrVec *changed_paths) {
+    const ResourceVec *disabled = &diff->head->disabled_relations;
+    Map changed = {0};
+    for (size_t i = 0; changed_paths && disabled->len > 0 && i < changed_paths->len; i++)
+        map_add(arena, &changed, changed_paths->items[i]);
+    StrVec names = {0};
+    size_t more = 0;
+    for (size_t i = 0; i < disabled->len; i++) {
+        const Resource *relation = disabled->items[i];
+        if (!map_find(&changed, relation->place.path) || project_find(diff->base, relation->id) ||
+            project_find(diff->head, relation->id))
+            continue;
+        if (names.len < DISABLED_NAMES_SHOWN)
+            vec_push(arena, &names, relation->name);
+        else
+            more++;
+    }
+    if (more > 0)
+        vec_push(arena, &names, str_format(arena, "and %zu more", more));
+    Str why = STR("Edited, but disabled under these vars and this adapter, and so not compared: ");
+    if (names.len > 0)
+        vec_push(arena, &diff->notes,
+                 str_concat(arena, why, strvec_join(arena, &names, STR(", "))));
+}
+
 /* Neither step reads what the other writes, so they run side by side. */
 enum { STEP_REACH, STEP_REBUILD, STEP_COUNT };
 
@@ -211,6 +239,7 @@ const Diff *diff_projects(Arena *arena, Pool *pool, const Project *base, const P
         gather_pair(&gathering, revisions->pairs.items[i]);
     dags_compare(revisions, diff);
     note_profile_edits(arena, diff);
+    note_disabled_edits(arena, diff, options->changed_paths);
     if (gathering.selected && diff->rebuild.entries.len > 0)
         vec_push(arena, &diff->notes,
                  STR("The rebuild set is for the whole change, not only for what is selected."));

@@ -57,6 +57,7 @@ typedef struct {
 
     ResourceVec resources; /* the enabled ones, parents first, in a fixed order */
     size_t disabled_count;
+    ResourceVec disabled_relations; /* read from files; they have only a name, an id and a place */
     size_t macro_count;
     Hash builder; /* of what it adds to dbt's ways to build a table or a view; {0} if nothing */
     VEC(Package) packages;

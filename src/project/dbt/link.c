@@ -128,6 +128,8 @@ static void add_relations(Linker *linker, const DbtNodeVec *nodes, DbtState stat
         if (node->state != state || !is_relation(node->kind))
             continue;
         Resource *draft = state == DBT_DISABLED ? NULL : new_draft(linker->arena, node);
+        if (!draft && node->kind != DBT_SOURCE)
+            vec_push(linker->arena, &linker->loader->project->disabled_relations, &node->resource);
         if (!draft || add_draft(linker, draft))
             add_target(linker, node, draft);
     }

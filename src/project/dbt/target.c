@@ -33,6 +33,7 @@ typedef struct {
     VEC(Offer) offers; /* of the best rank so far */
     StrVec paths;      /* of the whole repository; listed only if need be */
     Offer unsupported; /* one of the project's, whose adapter has no dialect */
+    Str named_adapter; /* of the project's output that --target names, whatever its dialect */
 } Search;
 
 static void warn(Loader *loader, Diag warning) {
@@ -61,7 +62,8 @@ static Str render_first(Search *search, const Data *settings, const char *const 
 }
 
 static void add_outputs(Search *search, Str path, const Data *profile, unsigned rank) {
-    const Dialect *wanted = search->loader->input->options->dialect;
+    const ProjectOptions *options = search->loader->input->options;
+    const Dialect *wanted = options->dialect;
     const Data *outputs = data_get(profile, "outputs");
     Str default_name = data_text(render(search, data_get(profile, "target")));
     for (size_t i = 0; data_is(outputs, DATA_MAP) && i < outputs->len; i++) {
@@ -71,6 +73,8 @@ static void add_outputs(Search *search, Str path, const Data *profile, unsigned 
         const Dialect *dialect = dialect_find(offer.adapter);
         if (!dialect && (rank & HAS_PROJECTS_NAME))
             search->unsupported = offer;
+        if (str_eq(offer.name, options->target) && (rank & HAS_PROJECTS_NAME))
+            search->named_adapter = offer.adapter;
         if (!dialect || (wanted && dialect != wanted))
             continue;
         if (search->offers.len && search->offers.items[0].rank < rank)
@@ -318,8 +322,13 @@ void dbt_target_find(Loader *loader) {
         target->name = offer ? str_copy(loader->arena, offer->name) : STR("dev");
     if (offer && !str_eq(offer->name, target->name)) {
         Diag warning = {0};
-        diag_set(loader->arena, &warning, (Place){offer->path}, "the profile has no target '%.*s'",
-                 STR_ARG(target->name));
+        if (search.named_adapter.len)
+            diag_set(loader->arena, &warning, (Place){offer->path},
+                     "the target '%.*s' is on %.*s, but is read as if it were on %.*s",
+                     STR_ARG(target->name), STR_ARG(search.named_adapter), STR_ARG(offer->adapter));
+        else
+            diag_set(loader->arena, &warning, (Place){offer->path},
+                     "the profile has no target '%.*s'", STR_ARG(target->name));
         diag_hint(loader->arena, &warning, "The database and schema of '%.*s' are used for it.",
                   STR_ARG(offer->name));
         warn(loader, warning);
