@@ -121,7 +121,6 @@ static Proof find_proof(Comparer *c) {
     bool *alike[SIDES];
     find_look_alikes(c, shapes, alike);
     Proof best = prove(c, shapes, alike);
-    enum { MOST_COPIED_READINGS = 10000 };
     if (is_complete(&best) ||
         c->expanded[BASE].originals.len + c->expanded[HEAD].originals.len > MOST_COPIED_READINGS)
         return best;

@@ -12,6 +12,9 @@
 #include "base/map.h"
 #include "plan/query.h"
 
+/* With more copies than this, a query is taken as it is written, and is not normalised. */
+enum { MOST_COPIED_READINGS = 10000 };
+
 /* A query reduced to what a comparison needs. */
 typedef struct {
     const Node *rows;

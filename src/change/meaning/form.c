@@ -3,9 +3,6 @@
 #include "plan/fingerprint.h"
 #include "plan/normal/normal.h"
 
-/* Past this, as in a comparison, a query is taken as it is written. */
-enum { MOST_COPIED_READINGS = 10000 };
-
 enum { HOLDS_FREEDOM = HOLDS_SITE | HOLDS_DRAW | HOLDS_CLOCK | HOLDS_OPAQUE };
 
 Form form_of_table(Hash identity) {

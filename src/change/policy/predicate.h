@@ -47,7 +47,6 @@ typedef enum {
     MECHANISM_RECOMPUTED,
     MECHANISM_FILTERS_ROWS,
     MECHANISM_UNKNOWN, /* through a model that is not understood */
-    MECHANISM_COUNT,
 } Mechanism;
 
 typedef enum { REACH_MODELS, REACH_COLUMNS, REACH_EXPOSURES } ReachKind;
