@@ -16,7 +16,7 @@ extern char **environ;
 #endif
 
 enum { INPUT, OUTPUT, ERRORS, STREAM_COUNT };
-enum { CLOSED = -1, READ_SIZE = 64 << 10 };
+enum { CLOSED = -1, READ_SIZE = 64 << 10, PIPE_SIZE = 1 << 20 };
 
 typedef struct {
     int descriptor;
@@ -140,6 +140,11 @@ static bool open_stream(int stream, int *ours, int *theirs) {
     fcntl(*theirs, F_SETFD, FD_CLOEXEC);
     if (stream == INPUT)
         fcntl(*ours, F_SETFL, O_NONBLOCK);
+#ifdef F_SETPIPE_SZ
+    /* So that a child goes on working while we wait for another. It is no harm if this fails. */
+    if (stream == OUTPUT)
+        fcntl(*ours, F_SETPIPE_SZ, PIPE_SIZE);
+#endif
     return true;
 }
 

@@ -152,23 +152,29 @@ static void add_working_tree(Store *store, Entry *top, Str index, Str edited, St
     }
 }
 
-bool git_tree_start(Arena *owner, const Store *store, Str commit, GitListing *listing,
-                    Diag *error) {
+bool git_tree_start_tracked(Arena *owner, const Store *store, GitListing *listing, Diag *error) {
     *listing = (GitListing){0};
-    if (commit.len > 0) {
-        listing->files = start_commit(owner, store->root, commit, error);
-        return listing->files != NULL;
-    }
-    listing->untracked =
-        git_start(owner, store->root,
-                  GIT_ARGUMENTS("ls-files", "-z", "--others", "--exclude-standard"), error);
     listing->edited = git_start(
         owner, store->root,
         GIT_ARGUMENTS("diff-files", "-z", "--name-only", "--no-renames", "--ignore-submodules"),
         error);
     listing->files =
         git_start(owner, store->root, GIT_ARGUMENTS("ls-files", "-z", "--stage", "-v"), error);
-    return listing->files && listing->edited && listing->untracked;
+    return listing->files && listing->edited;
+}
+
+bool git_tree_start(Arena *owner, const Store *store, Str commit, GitListing *listing,
+                    Diag *error) {
+    if (commit.len > 0) {
+        *listing = (GitListing){start_commit(owner, store->root, commit, error)};
+        return listing->files != NULL;
+    }
+    Process *untracked =
+        git_start(owner, store->root,
+                  GIT_ARGUMENTS("ls-files", "-z", "--others", "--exclude-standard"), error);
+    bool has_tracked = git_tree_start_tracked(owner, store, listing, error);
+    listing->untracked = untracked;
+    return has_tracked && untracked;
 }
 
 FileTree *git_tree_finish(Arena *owner, Store *store, const GitListing *listing, Diag *error) {
@@ -177,8 +183,8 @@ FileTree *git_tree_finish(Arena *owner, Store *store, const GitListing *listing,
     Str edited = {0};
     Str untracked = {0};
     if (!git_finish(owner, listing->files, &files, error) ||
-        (!is_commit && (!git_finish(owner, listing->edited, &edited, error) ||
-                        !git_finish(owner, listing->untracked, &untracked, error)))) {
+        (listing->edited && !git_finish(owner, listing->edited, &edited, error)) ||
+        (listing->untracked && !git_finish(owner, listing->untracked, &untracked, error))) {
         diag_hint(owner, error,
                   "downwind never fetches. If this is a partial clone, run `git fetch --refetch "
                   "--no-filter`; otherwise run `git fsck`.");

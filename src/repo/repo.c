@@ -236,7 +236,7 @@ static void use_checkout(Repo *repo, const Revision *head) {
     GitListing listing;
     Diag ignored = {0};
     if (head->kind != REVISION_WORKING_TREE && str_eq(head->commit, repo->head) &&
-        git_tree_start(repo->arena, repo->store, (Str){0}, &listing, &ignored))
+        git_tree_start_tracked(repo->arena, repo->store, &listing, &ignored))
         git_tree_finish(repo->arena, repo->store, &listing, &ignored);
 }
 
@@ -246,10 +246,7 @@ static bool start_head(Repo *repo, Str name, Revision *head, GitListing *listing
         return false;
     *head = named.revision;
     Str listed = name.len > 0 ? head->commit : (Str){0};
-    if (!git_tree_start(repo->arena, repo->store, listed, listing, error))
-        return false;
-    use_checkout(repo, head);
-    return true;
+    return git_tree_start(repo->arena, repo->store, listed, listing, error);
 }
 
 static bool finish(Repo *repo, const GitListing *listing, Revision *revision, Diag *error) {
@@ -259,16 +256,20 @@ static bool finish(Repo *repo, const GitListing *listing, Revision *revision, Di
 
 bool repo_revision(Repo *repo, Str name, Revision *revision, Diag *error) {
     GitListing listing;
-    return start_head(repo, name, revision, &listing, error) &&
-           finish(repo, &listing, revision, error);
+    if (!start_head(repo, name, revision, &listing, error))
+        return false;
+    use_checkout(repo, revision);
+    return finish(repo, &listing, revision, error);
 }
 
 bool repo_revision_pair(Repo *repo, Str base_name, Str head_name, Revision *base, Revision *head,
                         Diag *error) {
     GitListing head_listing;
     GitListing base_listing;
-    return start_head(repo, head_name, head, &head_listing, error) &&
-           find_base(repo, base_name, head, base, error) &&
-           git_tree_start(repo->arena, repo->store, base->commit, &base_listing, error) &&
-           finish(repo, &head_listing, head, error) && finish(repo, &base_listing, base, error);
+    if (!start_head(repo, head_name, head, &head_listing, error) ||
+        !find_base(repo, base_name, head, base, error) ||
+        !git_tree_start(repo->arena, repo->store, base->commit, &base_listing, error))
+        return false;
+    use_checkout(repo, head);
+    return finish(repo, &head_listing, head, error) && finish(repo, &base_listing, base, error);
 }

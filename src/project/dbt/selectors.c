@@ -65,10 +65,11 @@ static bool is_plain_word(Str text) {
 
 /* Spaces, commas and the like mean something in a selector, so a wildcard stands for each. */
 static void add_pattern(Buf *selector, Str text) {
-    for (size_t i = 0; i < text.len; i++) {
-        bool is_safe = is_plain_character(text.ptr[i]) || text.ptr[i] == '.';
-        buf_add(selector, is_safe ? str_slice(text, i, i + 1) : STR("?"));
-    }
+    size_t start = selector->len;
+    buf_add(selector, text);
+    for (size_t i = 0; i < text.len; i++)
+        if (!is_plain_character(text.ptr[i]) && text.ptr[i] != '.')
+            selector->items[start + i] = '?';
 }
 
 static Str qualified_selector(Counts *counts, const Resource *resource) {
