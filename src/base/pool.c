@@ -19,7 +19,7 @@ struct Pool {
     size_t seat_count;
     PoolTask *task;
     void *context;
-    size_t count;
+    size_t count, largest_share;
     atomic_size_t next;
     Progress progress;
 };
@@ -62,7 +62,7 @@ static bool start_thread(pthread_t *thread, void *(*run)(void *), void *argument
  * share shrinks towards the end, so that the threads finish together. */
 static size_t next_share(const Pool *pool, size_t done) {
     size_t share = (pool->count - done) / (pool->seat_count * SHARES_PER_THREAD);
-    return share < 1 ? 1 : share > LARGEST_SHARE ? LARGEST_SHARE : share;
+    return share < 1 ? 1 : share > pool->largest_share ? pool->largest_share : share;
 }
 
 static void *take_tasks(void *argument) {
@@ -82,7 +82,9 @@ static void *take_tasks(void *argument) {
     return NULL;
 }
 
-void pool_for(Pool *pool, size_t count, PoolTask *task, void *context) {
+static void run_tasks(Pool *pool, size_t count, size_t largest_share, PoolTask *task,
+                      void *context) {
+    pool->largest_share = largest_share;
     pool->task = task;
     pool->context = context;
     pool->count = count;
@@ -97,6 +99,14 @@ void pool_for(Pool *pool, size_t count, PoolTask *task, void *context) {
     take_tasks(&pool->seats[0]);
     for (size_t i = 1; i < working; i++)
         pthread_join(pool->seats[i].thread, NULL);
+}
+
+void pool_for(Pool *pool, size_t count, PoolTask *task, void *context) {
+    run_tasks(pool, count, LARGEST_SHARE, task, context);
+}
+
+void pool_for_singly(Pool *pool, size_t count, PoolTask *task, void *context) {
+    run_tasks(pool, count, 1, task, context);
 }
 
 struct Aside {

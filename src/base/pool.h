@@ -25,6 +25,8 @@ size_t pool_threads(const Pool *pool);
 /* Runs `task` for each index below `count`, starting them in order, and waits for all. The caller
  * works too. A task must not call pool_for. */
 void pool_for(Pool *pool, size_t count, PoolTask *task, void *context);
+/* The same, but a thread takes one task at a time. For tasks that wait for the one before. */
+void pool_for_singly(Pool *pool, size_t count, PoolTask *task, void *context);
 
 /* Runs `work` beside the caller, for work that mostly waits, or at once if the pool has one thread.
  * It needs an arena of its own. The caller must wait for it with aside_finish. */

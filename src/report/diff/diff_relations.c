@@ -234,10 +234,12 @@ static void add_rows(Document *document, const RelationGroup *group) {
     document_labelled(document, BLOCK_ITEM, is_same ? STYLE_FAINT : STYLE_WARNING, "rows");
     document_add(document, STYLE_PLAIN, str_from(verdict));
     conditions_add(document, &first->rows);
+    Arena *scratch = arena_spare(document->arena);
     Downstream downstream = {0};
     for (size_t i = 0; i < group->members.len; i++)
-        gather_reach(document->arena, &downstream, &group->members.items[i]->rows.reach);
+        gather_reach(scratch, &downstream, &group->members.items[i]->rows.reach);
     add_downstream(document, &downstream);
+    arena_reset(scratch);
 }
 
 /* The added column that reads like a removed one. Empty if there is none. */
@@ -318,14 +320,16 @@ static void add_columns(Document *document, const RelationGroup *group,
         document_add(document, STYLE_PLAIN, STR(" "));
         document_names(document, &readers, REPORT_NAMES_SHOWN);
     }
+    Arena *scratch = arena_spare(arena);
     Downstream downstream = {0};
     for (size_t i = 0; i < group->members.len; i++) {
         const RelationDiff *member = group->members.items[i];
         for (size_t j = 0; j < columns->positions.len; j++)
-            gather_reach(arena, &downstream,
+            gather_reach(scratch, &downstream,
                          &member->columns.items[columns->positions.items[j]].reach);
     }
     add_downstream(document, &downstream);
+    arena_reset(scratch);
 }
 
 static void add_column_groups(Document *document, const RelationGroup *group) {

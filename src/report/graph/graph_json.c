@@ -434,7 +434,7 @@ static void put_list(Output *output, List list, const Writer *others) {
     for (size_t i = 0; i < runs; i++)
         once_begin(&output->turns[i]);
     put(output, list == NODES ? STR(",\n  \"nodes\": [") : STR(",\n  \"edges\": ["));
-    pool_for(inquiry->pool, runs, put_run, output);
+    pool_for_singly(inquiry->pool, runs, put_run, output);
     put_lines(output, &others->lists[list]);
     put(output, output->counts[list] > 0 ? STR("\n  ]") : STR("]"));
 }
