@@ -7,6 +7,7 @@
 #include "change/ripple.h"
 #include "change/state_modified.h"
 #include "graph/shape.h"
+#include "project/dbt/selectors.h"
 
 /* Building a relation there drops every view that depends on it. */
 enum { DIALECTS_WITH_BOUND_VIEWS = IN_POSTGRES | IN_REDSHIFT };
@@ -20,6 +21,7 @@ typedef struct {
     bool grew;
     const Ripples *ripples; /* for each pair; NULL until a full refresh turns on them */
     bool *is_redrawn; /* the same: it runs, and has random values or reads some that are new */
+    Selectors selectors;
 } Planner;
 
 static bool is_ephemeral(const Pair *pair, Side side) {
@@ -199,6 +201,12 @@ bool rebuild_check_differs(const Pair *pair) {
             !hash_eq(data_hash(base->config), data_hash(head->config)));
 }
 
+static void add_selector(Planner *planner, Rebuild *rebuild, const Resource *resource) {
+    Arena *out = planner->worker->keep;
+    Str selector = selectors_text(out, &planner->selectors, resource);
+    vec_push(out, &rebuild->selectors, selector);
+}
+
 static void add_test(Planner *planner, Rebuild *rebuild, const Pair *pair) {
     Revisions *revisions = planner->revisions;
     const Resource *test = pair->sides[SIDE_HEAD];
@@ -220,14 +228,15 @@ static void add_test(Planner *planner, Rebuild *rebuild, const Pair *pair) {
     bool is_implied = test->kind == RESOURCE_DATA_TEST
                           ? selected > 0
                           : selected > 0 && selected == test->parents.len;
-    if (!is_implied && test->selector.len > 0)
-        vec_push(planner->worker->keep, &rebuild->selectors, test->selector);
+    if (!is_implied)
+        add_selector(planner, rebuild, test);
 }
 
 Rebuild rebuild_plan(Revisions *revisions, Worker *worker) {
     const PairVec *pairs = &revisions->pairs;
     Planner planner = {revisions, worker, NEW_ARRAY(worker->scratch, bool, pairs->len),
                        NEW_ARRAY(worker->scratch, bool, pairs->len), true};
+    planner.selectors = (Selectors){worker->scratch, revisions->projects[SIDE_HEAD]};
     while (planner.grew) {
         planner.grew = false;
         for (size_t i = 0; i < pairs->len; i++)
@@ -246,7 +255,7 @@ Rebuild rebuild_plan(Revisions *revisions, Worker *worker) {
                  (RebuildEntry){head, pair->verdict.cause, pair->verdict.reason,
                                 needs_full_refresh(&planner, pair), pair->verdict.shape != 0,
                                 pair->verdict.assumes_names, pair->verdict.routine});
-        vec_push(worker->keep, &rebuild.selectors, resource_selector(head));
+        add_selector(&planner, &rebuild, head);
     }
     for (size_t i = 0; i < pairs->len; i++)
         if (pairs->items[i]->sides[SIDE_HEAD] && pair_is_test(pairs->items[i]))

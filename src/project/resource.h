@@ -52,7 +52,6 @@ struct Resource {
     Str id;       /* unique, and dbt's own where there is one: "model.shop.orders" */
     Str name;     /* plain: "orders" */
     Str package;
-    Str selector; /* selects it, and nothing else, in `dbt build --select` */
     StrVec fqn, tags;
     Place place;         /* its file, from the root of the repository, and its line there */
     Str properties_path; /* the YAML file that describes it, if any */
@@ -112,11 +111,6 @@ struct Resource {
 
 static inline bool resource_is_test(const Resource *resource) {
     return resource->kind == RESOURCE_DATA_TEST || resource->kind == RESOURCE_UNIT_TEST;
-}
-
-/* What dbt is given to select it. */
-static inline Str resource_selector(const Resource *resource) {
-    return resource->selector.len > 0 ? resource->selector : resource->name;
 }
 
 /* It stands for a query whose result is kept in no table. */

@@ -8,6 +8,7 @@
 
 #include "base/json.h"
 #include "base/yaml.h"
+#include "project/dbt/selectors.h"
 #include "project/reader.h"
 
 static void write_hash(JsonWriter *json, const char *key, Hash hash) {
@@ -61,11 +62,12 @@ static void write_columns(JsonWriter *json, const Resource *resource) {
     json_end_object(json);
 }
 
-static void write_resource(JsonWriter *json, const Resource *resource) {
+static void write_resource(JsonWriter *json, Selectors *selectors, const Resource *resource) {
     json_key(json, resource->id);
     json_begin_object(json, NULL);
     json_string(json, "name", resource->name);
-    json_string(json, "selector", resource->selector);
+    Str selector = selectors_text(json->out->arena, selectors, resource);
+    json_string(json, "selector", resource->kind == RESOURCE_SCRIPT ? (Str){0} : selector);
     json_strings(json, "fqn", &resource->fqn);
     json_strings(json, "tags", &resource->tags);
     json_string(json, "place", place_format(json->out->arena, resource->place));
@@ -110,9 +112,10 @@ static void write_project(JsonWriter *json, const Project *project) {
     for (size_t i = 0; i < project->warnings.len; i++)
         write_diag(json, NULL, &project->warnings.items[i]);
     json_end_list(json);
+    Selectors selectors = {json->out->arena, project};
     json_begin_object(json, "resources");
     for (size_t i = 0; i < project->resources.len; i++)
-        write_resource(json, project->resources.items[i]);
+        write_resource(json, &selectors, project->resources.items[i]);
     json_end_object(json);
 }
 

@@ -188,6 +188,7 @@ static void check_task(void *context, size_t index, Worker *worker) {
         .project = task->diff->head,
         .ripples = ripple_trace(revisions, worker),
         .bases = basis_begin(revisions, &inner),
+        .selectors = {worker->scratch, task->diff->head},
         .absent = NEW_ARRAY(worker->scratch, RippleVec, count),
         .vanished = NEW_ARRAY(worker->scratch, RippleVec, count),
         .failing = NEW_ARRAY(worker->scratch, const Ripple *, count),

@@ -24,6 +24,7 @@ typedef struct {
     Safety safety;
     VEC(Operation) operations;
     bool needs_full_refresh;
+    Str selector; /* set if it needs that */
 } ModelCheck;
 
 typedef VEC(ModelCheck) ModelCheckVec;

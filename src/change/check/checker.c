@@ -11,8 +11,9 @@ static Str fix_with_refresh(Subject *subject, const Rule *rule) {
         buf_printf(&fix, "%s ", rule->fix);
     if (!data_bool_or(data_get(head->config, "full_refresh"), true))
         buf_add_c(&fix, "Lift its `full_refresh: false`, or dbt will ignore the flag. ");
+    subject->model.selector = selectors_text(subject->out, &subject->checker->selectors, head);
     buf_printf(&fix, "%s `dbt build --full-refresh --select %.*s`.", rule->fix ? "Or run" : "Run",
-               STR_ARG(resource_selector(head)));
+               STR_ARG(subject->model.selector));
     subject->model.needs_full_refresh = true;
     return buf_str(&fix);
 }

@@ -6,6 +6,7 @@
 #include "change/check/check.h"
 #include "change/ripple.h"
 #include "graph/binding.h"
+#include "project/dbt/selectors.h"
 
 typedef struct {
     Arena *out;
@@ -15,6 +16,7 @@ typedef struct {
     const Ripples *ripples; /* for each pair */
     ResourceVec losers;     /* the relations of the head that lose a column */
     Bases bases;
+    Selectors selectors;
     Check result;
     /* For each pair, the added columns that its table will not get, and those that its old rows
      * will have as NULL. */

@@ -1,5 +1,6 @@
 #include "change/policy/additions.h"
 #include "graph/select.h"
+#include "project/dbt/selectors.h"
 
 Additions additions_begin(Arena *out, const Diff *diff) {
     size_t count = diff->head->resources.len;
@@ -68,6 +69,7 @@ Rebuild additions_finish(Additions *additions) {
     const RebuildEntry **entries = NEW_ARRAY(out, const RebuildEntry *, all->len);
     bool *was_tested = NEW_ARRAY(out, bool, all->len);
     Rebuild rebuild = {.state_modified = own->state_modified};
+    Selectors selectors = {out, additions->diff->head};
     Map given = {0};
     for (size_t i = 0; i < own->entries.len; i++)
         entries[own->entries.items[i].resource->index] = &own->entries.items[i];
@@ -89,7 +91,7 @@ Rebuild additions_finish(Additions *additions) {
         if (was_tested[i] || is_tested)
             vec_push(out, &rebuild.tests, resource);
         if (is_built || is_tested)
-            select_once(out, &rebuild, &given, resource_selector(resource));
+            select_once(out, &rebuild, &given, selectors_text(out, &selectors, resource));
     }
     return rebuild;
 }

@@ -125,7 +125,6 @@ static void finish(Reading *reading, const ReaderInput *input) {
     mark_stale(reading);
     /* The order of a manifest's nodes depends on how it was parsed. */
     vec_sort(&drafts, compare_entries);
-    dbt_selectors_assign(reading->arena, &drafts);
     reader_finish(reading->arena, reading->project, &drafts);
 }
 

@@ -344,7 +344,6 @@ void dbt_link(Loader *loader, const DbtNodeVec *nodes) {
             apply_catalog(loader->catalog, draft);
     }
     add_readers(&linker, nodes);
-    dbt_selectors_assign(loader->arena, &linker.drafts);
     task_files_finish_dbt(loader->input, loader->project, &linker.drafts);
     arena_free(linker.scratch);
 }

@@ -360,4 +360,3 @@ EngineLinks dbt_links(const Project *project);
 void dbt_link(Loader *loader, const DbtNodeVec *nodes);
 /* What a ref or source in `package` names. NULL if nothing that is enabled or dormant. */
 const Resource *dbt_link_resolve(const Loader *loader, Str package, const EngineRef *ref);
-void dbt_selectors_assign(Arena *out, const DraftVec *drafts);

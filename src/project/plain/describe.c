@@ -139,7 +139,6 @@ void relation_describe(Arena *out, Project *project, Relation *relation) {
         vec_push(out, &resource->feeders, relation->feeders.items[i]->resource.table_key);
     resource->written = resource->source;
     resource->package = project->name;
-    resource->selector = resource->name;
     vec_push(out, &resource->fqn, project->name);
     vec_push(out, &resource->fqn, resource->name);
     resource->config = make_config(out, relation);

@@ -151,7 +151,7 @@ static void add_full_refresh(const GateReport *report, const Project *project, D
         const Resource *resource = models->items[i].resource;
         if (!models->items[i].needs_full_refresh || models->items[i].project != project)
             continue;
-        vec_push(arena, &selectors, resource_selector(resource));
+        vec_push(arena, &selectors, models->items[i].selector);
         doubted += !map_find(&sure, resource->id);
         if (!data_bool_or(data_get(resource->config, "full_refresh"), true))
             vec_push(arena, &locked, resource->name);
