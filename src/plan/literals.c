@@ -22,8 +22,7 @@ static bool can_adapt(const Node *value) {
     return node_is(value, EXPR_LITERAL, LITERAL_NUMBER) && str_to_int(value->head.name, &number);
 }
 
-/* In Postgres these are text, unless something beside them has another type. */
-static bool is_untyped(const Node *value) {
+bool literal_is_untyped(const Node *value) {
     return is_string(value) || node_is(value, EXPR_LITERAL, LITERAL_NULL);
 }
 
@@ -38,7 +37,7 @@ static bool in_postgres(const Plan *plan) {
 static const Type *default_type(Plan *plan, const Node *literal) {
     const Dialect *dialect = plan_dialect(plan);
     const char *spelling = dialect_in(dialect, IN_BIGQUERY) ? "string" : "text";
-    if (!is_untyped(literal)) {
+    if (!literal_is_untyped(literal)) {
         int64_t number = 0;
         str_to_int((literal->count ? literal->args[0] : literal)->head.name, &number);
         spelling = number <= INT32_MAX ? "integer" : "bigint";
@@ -47,7 +46,8 @@ static const Type *default_type(Plan *plan, const Node *literal) {
 }
 
 bool literal_adapts_to(Plan *plan, const Node *literal, const Node *other) {
-    if (!dialect_in(plan_dialect(plan), is_untyped(literal) ? STRINGS_ADAPT : INTEGERS_ADAPT))
+    if (!dialect_in(plan_dialect(plan),
+                    literal_is_untyped(literal) ? STRINGS_ADAPT : INTEGERS_ADAPT))
         return false;
     while (node_kind(other) == EXPR_IF_JOINED)
         other = other->args[ARG_VALUE];
@@ -56,7 +56,7 @@ bool literal_adapts_to(Plan *plan, const Node *literal, const Node *other) {
 
     TypeFamily family = infer_family(plan, other);
     const Type *type = infer_type(plan, other);
-    if (is_untyped(literal)) /* a char(n) ignores trailing spaces */
+    if (literal_is_untyped(literal)) /* a char(n) ignores trailing spaces */
         return family != TYPE_TEXT || (type && (str_starts_with(type->name, STR("char(")) ||
                                                 str_starts_with(type->name, STR("bpchar"))));
     if (family != TYPE_INTEGER)
@@ -119,7 +119,8 @@ static bool adapts_in(Plan *plan, const Node *literal, const Node *node, size_t 
         if (i == slot || group_of(plan, node, i) != group)
             continue;
         if (literal_adapts_to(plan, literal, node->args[i]) ||
-            (!only_compares && is_untyped(literal) && is_postgres_varchar(plan, node->args[i])))
+            (!only_compares && literal_is_untyped(literal) &&
+             is_postgres_varchar(plan, node->args[i])))
             return true;
     }
     return false;
@@ -161,7 +162,7 @@ const Node *literal_keep_type(Plan *plan, const Node *node, size_t slot) {
         return node_with_arg(plan, node, slot,
                              node_call(plan, CALL_FUNCTION, STR("as a whole"), &value, 1));
 
-    bool adapts = in_postgres(plan) && is_untyped(value)
+    bool adapts = in_postgres(plan) && literal_is_untyped(value)
                       ? adapts_in(plan, value, node, slot) || adapts_in_postgres(plan, node, slot)
                       : can_adapt(value) && adapts_in(plan, value, node, slot);
     if (!adapts)

@@ -8,6 +8,8 @@
 
 #include "plan/node.h"
 
+/* A string or a NULL. In Postgres these are text, unless something beside them has another type. */
+bool literal_is_untyped(const Node *value);
 /* Whether a string or integer literal might take the type of `other`, and not its own default. */
 bool literal_adapts_to(Plan *plan, const Node *literal, const Node *other);
 /* The node, with this argument wrapped if its place could change its meaning. A literal is then

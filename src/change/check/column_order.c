@@ -84,9 +84,8 @@ static const Schema *columns_of(void *context, const Resource *relation) {
     const Pair *input = pair_of(checker->revisions, relation);
     if (!input || input->index > view->subject->pair->index)
         return schema_unknown();
-    return view->as_stored && checker->stored[input->index]
-               ? checker->stored[input->index]
-               : pair_schema(checker->revisions, input, SIDE_HEAD, checker->worker);
+    const Schema *stored = view->as_stored ? stored_columns(checker, relation) : NULL;
+    return stored ? stored : pair_schema(checker->revisions, input, SIDE_HEAD, checker->worker);
 }
 
 static void describe_table(void *context, Table *table) {

@@ -2,6 +2,7 @@
 #include "plan/bind/binder.h"
 #include "plan/bind/rest.h"
 #include "plan/infer.h"
+#include "plan/literals.h"
 
 typedef struct {
     Binder *b;
@@ -244,9 +245,7 @@ static void keep_strings_text(Set *set, size_t column) {
     }
     for (size_t i = 0; i < set->count && has_other_type; i++) {
         const Node *value = set->values[i][column];
-        bool is_untyped = node_is(value, EXPR_LITERAL, LITERAL_STRING) ||
-                          node_is(value, EXPR_LITERAL, LITERAL_NULL);
-        if (is_untyped && !writes_literal(set->syntax->branches.items[i], value))
+        if (literal_is_untyped(value) && !writes_literal(set->syntax->branches.items[i], value))
             set->values[i][column] = node_cast(b->plan, CAST_PLAIN, value, text);
     }
 }
